@@ -1,0 +1,117 @@
+/* The list under the graph: each locked thing, table by table. */
+#include "model/graph.h"
+
+#include <string.h>
+
+static const Lock *lock_at(const Snapshot *snapshot, guint index)
+{
+    return &g_array_index(snapshot->locks, Lock, index);
+}
+
+/* A routine lock shows when someone wants its target, or when it is all that its owner has on
+ * that table. Otherwise every row lock would bring two lines of noise. */
+static gboolean worth_showing(const Snapshot *snapshot, const Lock *lock)
+{
+    if (lock->kind == LOCK_TRANSACTION || lock->kind == LOCK_UNSEEN)
+        return FALSE;
+    if (!lock->routine || !lock->granted)
+        return TRUE;
+    gboolean has_other = FALSE;
+    for (guint i = 0; i < snapshot->locks->len; i++) {
+        const Lock *other = lock_at(snapshot, i);
+        if (!other->granted && lock_same_target(other, lock))
+            return TRUE;
+        has_other |= other->owner == lock->owner && (!other->routine || other < lock) &&
+                     g_strcmp0(other->table, lock->table) == 0;
+    }
+    return !has_other;
+}
+
+/* Puts id = 9 before id = 10, and the end of an index after all its keys. */
+static int compare_keys(const char *a, const char *b)
+{
+    if (!a || !b)
+        return !a - !b;
+    while (*a && *b) {
+        gsize a_digits = strspn(a, "0123456789");
+        gsize b_digits = strspn(b, "0123456789");
+        if (a_digits && b_digits && a_digits != b_digits)
+            return a_digits < b_digits ? -1 : 1;
+        if (*a != *b)
+            break;
+        a++, b++;
+    }
+    return (guchar)*a - (guchar)*b;
+}
+
+static int compare_locks(gconstpointer a_slot, gconstpointer b_slot)
+{
+    const Lock *a = *(const Lock *const *)a_slot;
+    const Lock *b = *(const Lock *const *)b_slot;
+    int order = g_strcmp0(a->table, b->table);
+    if (!order)
+        order = g_strcmp0(a->index, b->index);
+    if (!order)
+        order = (int)MAX(a->kind, LOCK_INSERT_INTENTION) - (int)MAX(b->kind, LOCK_INSERT_INTENTION);
+    if (!order)
+        order = compare_keys(a->key, b->key);
+    if (!order)
+        order = b->granted - a->granted;
+    return order ? order : a->owner - b->owner;
+}
+
+static void draw_heading(Text *text, const Lock *lock, int width)
+{
+    Line *line = text_add_line(text);
+    line_add(line, STYLE_STRONG, lock->table);
+    if (lock->index)
+        line_addf(line, STYLE_DIM, " index %s", lock->index);
+    line_cut(line, width);
+}
+
+static Line *claim_of(const Snapshot *snapshot, const Lock *lock)
+{
+    Line *claim = line_new();
+    line_add(claim, session_style(lock->owner), snapshot_party(snapshot, lock->owner)->name);
+    line_addf(claim, lock->granted ? STYLE_PLAIN : STYLE_WAIT, " %s %s",
+              lock->granted ? "holds" : "wants", lock->mode ? lock->mode : "it");
+    return claim;
+}
+
+void graph_draw_locks(Text *text, const Snapshot *snapshot, int width)
+{
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    int column = 0;
+    for (guint i = 0; i < snapshot->locks->len; i++) {
+        if (!worth_showing(snapshot, lock_at(snapshot, i)))
+            continue;
+        g_ptr_array_add(shown, (Lock *)lock_at(snapshot, i));
+        g_autofree char *target = lock_target_words(lock_at(snapshot, i));
+        column = MAX(column, string_width(target) + 3);
+    }
+    g_ptr_array_sort(shown, compare_locks);
+
+    const Lock *previous = NULL;
+    for (guint i = 0; i < shown->len; previous = shown->pdata[i++]) {
+        const Lock *lock = shown->pdata[i];
+        if (lock->table && (!previous || g_strcmp0(previous->table, lock->table) != 0 ||
+                            g_strcmp0(previous->index, lock->index) != 0))
+            draw_heading(text, lock, width);
+
+        g_autoptr(Line) claim = claim_of(snapshot, lock);
+        Line *line = text_add_line(text);
+        if (!previous || previous->kind != lock->kind || !lock_same_target(previous, lock)) {
+            g_autofree char *target = lock_target_words(lock);
+            line_addf(line, STYLE_PLAIN, "%s%s ", lock->table ? " " : "", target);
+        }
+        if (line->width + claim->width > width && line->width > 0) {
+            line_cut(line, width);
+            line = text_add_line(text);
+        }
+        line_fill(line, STYLE_PLAIN, " ", MIN(column, width - claim->width));
+        line_add_line(line, claim);
+        line_cut(line, width);
+    }
+    if (snapshot->partial)
+        text_add_string(text, STYLE_DIM, "… and more locks than can be listed", width, 2);
+}

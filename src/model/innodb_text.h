@@ -1,0 +1,54 @@
+/* Reads the transactions and locks that InnoDB prints, in its status and its deadlock reports. */
+#pragma once
+
+#include "model/snapshot.h"
+
+/* One locked index record, or one table lock. */
+typedef struct {
+    LockKind kind;
+    const char *mode; /* InnoDB's letters: "X", "S", "IX", "IS" or "AUTO-INC" */
+    gboolean waiting;
+    const char *transaction_id; /* the owner's; a report also lists other transactions' locks */
+    const char *schema;
+    const char *table;
+    const char *index;
+    guint64 space;
+    guint64 page;
+    guint64 heap;      /* 1 is the supremum: the end of the page */
+    GPtrArray *fields; /* each in hex, or NULL for SQL's NULL */
+} InnodbLock;
+
+typedef struct {
+    const char *id;
+    gint64 thread;
+    gboolean waiting;
+    guint64 waited;      /* in a unit that is the same throughout one text */
+    gboolean more_locks; /* InnoDB stopped listing them */
+    GPtrArray *locks;    /* InnodbLock */
+} InnodbTransaction;
+
+typedef struct {
+    GPtrArray *transactions; /* InnodbTransaction, in the order printed */
+    guint victim;            /* position from 1, or 0 */
+    GStringChunk *strings;
+} InnodbText;
+
+enum { INNODB_SUPREMUM = 1 };
+
+InnodbText *innodb_text_parse(const char *text);
+void innodb_text_free(InnodbText *parsed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(InnodbText, innodb_text_free)
+
+/* The lock that it is waiting for, or NULL. */
+const InnodbLock *innodb_wanted_lock(const InnodbTransaction *transaction);
+
+/* Whether `wanted` has to wait for `other`, by InnoDB's rules. */
+gboolean innodb_lock_blocks(const InnodbLock *other, const InnodbLock *wanted);
+
+/* "exclusive" for "X", and so on. */
+const char *innodb_mode_words(const char *mode);
+
+typedef enum { FIELD_OPAQUE, FIELD_SIGNED, FIELD_UNSIGNED, FIELD_TEXT, FIELD_DATE } FieldType;
+
+/* A stored field as an SQL literal: "8000000a" is 10. What cannot be decoded stays in hex. */
+char *innodb_field_decode(const char *hex, FieldType type);

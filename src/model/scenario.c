@@ -1,0 +1,82 @@
+#include "model/scenario.h"
+
+const char *expect_name(Expect expect)
+{
+    static const char *const names[] = {"ok", "waits", "deadlock", "timeout", "error"};
+    return names[expect];
+}
+
+static void step_free(gpointer data)
+{
+    Step *step = data;
+    g_ptr_array_unref(step->instructions);
+    g_strfreev(step->expect.codes);
+    g_strfreev(step->expect.rows);
+    g_free(step);
+}
+
+static void invariant_free(gpointer data)
+{
+    instruction_unref(((Invariant *)data)->query);
+    g_free(data);
+}
+
+Scenario *scenario_new(const char *origin)
+{
+    Scenario *scenario = g_new0(Scenario, 1);
+    scenario->origin = g_strdup(origin);
+    scenario->settings = g_ptr_array_new_with_free_func(g_free);
+    scenario->setup = instruction_list_new();
+    scenario->steps = g_ptr_array_new_with_free_func(step_free);
+    scenario->finally = instruction_list_new();
+    scenario->invariants = g_ptr_array_new_with_free_func(invariant_free);
+    return scenario;
+}
+
+void scenario_free(Scenario *scenario)
+{
+    g_free(scenario->origin);
+    g_ptr_array_unref(scenario->settings);
+    g_ptr_array_unref(scenario->setup);
+    g_ptr_array_unref(scenario->steps);
+    g_ptr_array_unref(scenario->finally);
+    g_ptr_array_unref(scenario->invariants);
+    g_free(scenario);
+}
+
+void scenario_inherit(Scenario *scenario, const Scenario *common)
+{
+    for (guint i = 0; i < common->settings->len; i++)
+        g_ptr_array_add(scenario->settings, g_strdup(common->settings->pdata[i]));
+    for (guint i = 0; i < common->setup->len; i++)
+        g_ptr_array_add(scenario->setup, instruction_ref(common->setup->pdata[i]));
+    for (guint i = 0; i < common->finally->len; i++)
+        g_ptr_array_add(scenario->finally, instruction_ref(common->finally->pdata[i]));
+    for (guint i = 0; i < common->invariants->len; i++) {
+        const Invariant *rule = common->invariants->pdata[i];
+        scenario_add_invariant(scenario, rule->query, rule->always, rule->expect_broken);
+    }
+    scenario->uses_emit |= common->uses_emit;
+    scenario->needs_private |= common->needs_private;
+}
+
+Step *scenario_add_step(Scenario *scenario, StepKind kind, int actor, int line)
+{
+    Step *step = g_new0(Step, 1);
+    step->kind = kind;
+    step->actor = actor;
+    step->line = line;
+    step->instructions = instruction_list_new();
+    step->expect.affected = -1;
+    g_ptr_array_add(scenario->steps, step);
+    scenario->sessions = MAX(scenario->sessions, actor + 1);
+    return step;
+}
+
+void scenario_add_invariant(Scenario *scenario, const Instruction *query, gboolean always,
+                            gboolean expect_broken)
+{
+    Invariant *invariant = g_new(Invariant, 1);
+    *invariant = (Invariant){instruction_ref(query), always, expect_broken};
+    g_ptr_array_add(scenario->invariants, invariant);
+}

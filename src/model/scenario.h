@@ -1,0 +1,67 @@
+/* What a Lab runs: set-up, a timeline of steps with what each should do, and invariants. */
+#pragma once
+
+#include "model/script.h"
+#include "model/session.h"
+
+/* Besides a session, a step may belong to whichever one lost or won the last deadlock. */
+enum { ACTOR_VICTIM = -2, ACTOR_SURVIVOR = -3 };
+
+typedef enum { EXPECT_OK, EXPECT_WAITS, EXPECT_DEADLOCK, EXPECT_TIMEOUT, EXPECT_ERROR } Expect;
+
+typedef struct {
+    Expect kind;
+    GStrv codes;     /* any one of these, or NULL for any error */
+    gint64 affected; /* -1 if it is not checked */
+    GStrv rows;      /* the lines of a result block, or NULL if they are not checked */
+    int rows_line;
+} Expectation;
+
+typedef enum {
+    STEP_SCRIPT, /* at most one statement, and the commands that go with it */
+    STEP_AWAIT,  /* holds the timeline until the actor's statement ends */
+    STEP_REPORT, /* the last deadlock's report must hold each of `expect.rows` */
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    int actor;
+    int line;
+    GPtrArray *instructions;      /* Instruction */
+    const Instruction *statement; /* the statement among them, or NULL */
+    Expectation expect;
+    /* Steps in different branches that share one block's expectation have the same number
+     * here. One of them must run. It is 0 where nothing is expected beyond success. */
+    int claim;
+} Step;
+
+typedef struct {
+    Instruction *query; /* returns the rows that break the rule */
+    gboolean always;
+    gboolean expect_broken;
+} Invariant;
+
+typedef struct {
+    char *origin; /* the file, for messages */
+    int sessions;
+    GPtrArray *settings;   /* "name=value" */
+    GPtrArray *setup;      /* Instruction */
+    GPtrArray *steps;      /* Step */
+    GPtrArray *finally;    /* Instruction */
+    GPtrArray *invariants; /* Invariant */
+    gboolean uses_emit;
+    gboolean needs_private;
+} Scenario;
+
+const char *expect_name(Expect expect);
+
+Scenario *scenario_new(const char *origin);
+void scenario_free(Scenario *scenario);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scenario, scenario_free)
+
+/* Adds what `common` has besides its steps. */
+void scenario_inherit(Scenario *scenario, const Scenario *common);
+
+Step *scenario_add_step(Scenario *scenario, StepKind kind, int actor, int line);
+void scenario_add_invariant(Scenario *scenario, const Instruction *query, gboolean always,
+                            gboolean expect_broken);

@@ -1,0 +1,205 @@
+#include "model/snapshot.h"
+
+#include <string.h>
+
+/* Held locks past this many are left out: nobody reads that many, and each costs memory. */
+enum { MAX_LOCKS = 400 };
+
+Snapshot *snapshot_new(void)
+{
+    Snapshot *snapshot = g_atomic_rc_box_new0(Snapshot);
+    snapshot->parties = g_array_new(FALSE, FALSE, sizeof(Party));
+    snapshot->locks = g_array_new(FALSE, FALSE, sizeof(Lock));
+    snapshot->waits = g_array_new(FALSE, FALSE, sizeof(Wait));
+    snapshot->strings = g_string_chunk_new(256);
+    return snapshot;
+}
+
+Snapshot *snapshot_ref(const Snapshot *snapshot)
+{
+    return g_atomic_rc_box_acquire((Snapshot *)snapshot);
+}
+
+static void snapshot_clear(gpointer data)
+{
+    Snapshot *snapshot = data;
+    g_array_unref(snapshot->parties);
+    g_array_unref(snapshot->locks);
+    g_array_unref(snapshot->waits);
+    g_string_chunk_free(snapshot->strings);
+}
+
+void snapshot_unref(Snapshot *snapshot)
+{
+    g_atomic_rc_box_release_full(snapshot, snapshot_clear);
+}
+
+const char *snapshot_keep(Snapshot *snapshot, const char *text)
+{
+    return text ? g_string_chunk_insert_const(snapshot->strings, text) : NULL;
+}
+
+int snapshot_add_party(Snapshot *snapshot, gint64 id, const char *name)
+{
+    Party party = {.id = id, .name = snapshot_keep(snapshot, name)};
+    g_array_append_val(snapshot->parties, party);
+    return (int)snapshot->parties->len - 1;
+}
+
+int snapshot_find_party(const Snapshot *snapshot, gint64 id)
+{
+    for (int party = 0; id != 0 && party < (int)snapshot->parties->len; party++)
+        if (snapshot_party(snapshot, party)->id == id)
+            return party;
+    return NO_PARTY;
+}
+
+const char *lock_kind_name(LockKind kind)
+{
+    static const char *const names[] = {
+        [LOCK_ROW] = "row",           [LOCK_NEXT_KEY] = "next-key",
+        [LOCK_GAP] = "gap",           [LOCK_INSERT_INTENTION] = "insert-intention",
+        [LOCK_TABLE] = "table",       [LOCK_METADATA] = "metadata",
+        [LOCK_ADVISORY] = "advisory", [LOCK_TRANSACTION] = "transaction",
+        [LOCK_UNSEEN] = "unseen",     [LOCK_OTHER] = "other",
+    };
+    return names[kind];
+}
+
+gboolean lock_same_target(const Lock *a, const Lock *b)
+{
+    gboolean both_in_index = a->kind <= LOCK_INSERT_INTENTION && b->kind <= LOCK_INSERT_INTENTION;
+    return (both_in_index || a->kind == b->kind) && g_strcmp0(a->key, b->key) == 0 &&
+           g_strcmp0(a->table, b->table) == 0 && g_strcmp0(a->index, b->index) == 0;
+}
+
+static gboolean lock_equal(const Lock *a, const Lock *b)
+{
+    return a->owner == b->owner && a->kind == b->kind && a->granted == b->granted &&
+           lock_same_target(a, b) && g_strcmp0(a->mode, b->mode) == 0;
+}
+
+gboolean snapshot_is_full(Snapshot *snapshot)
+{
+    gboolean full = snapshot->locks->len >= MAX_LOCKS;
+    snapshot->partial |= full;
+    return full;
+}
+
+void snapshot_add_lock(Snapshot *snapshot, const Lock *lock)
+{
+    if (lock->owner == NO_PARTY || (lock->granted && snapshot_is_full(snapshot)))
+        return;
+    for (guint i = 0; i < snapshot->locks->len; i++)
+        if (lock_equal(lock, &g_array_index(snapshot->locks, Lock, i)))
+            return;
+    Lock copy = *lock;
+    copy.mode = snapshot_keep(snapshot, lock->mode);
+    copy.table = snapshot_keep(snapshot, lock->table);
+    copy.index = snapshot_keep(snapshot, lock->index);
+    copy.key = snapshot_keep(snapshot, lock->key);
+    g_array_append_val(snapshot->locks, copy);
+}
+
+void snapshot_add_wait(Snapshot *snapshot, int waiter, int blocker)
+{
+    Wait wait = {waiter, blocker};
+    if (waiter != NO_PARTY && blocker != NO_PARTY && waiter != blocker &&
+        !snapshot_waits_for(snapshot, waiter, blocker))
+        g_array_append_val(snapshot->waits, wait);
+}
+
+gboolean snapshot_waits_for(const Snapshot *snapshot, int waiter, int blocker)
+{
+    for (guint i = 0; i < snapshot->waits->len; i++) {
+        Wait wait = g_array_index(snapshot->waits, Wait, i);
+        if (wait.waiter == waiter && wait.blocker == blocker)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+gboolean snapshot_is_waiting(const Snapshot *snapshot, int party)
+{
+    for (guint i = 0; i < snapshot->waits->len; i++)
+        if (g_array_index(snapshot->waits, Wait, i).waiter == party)
+            return TRUE;
+    return FALSE;
+}
+
+const Lock *snapshot_wanted(const Snapshot *snapshot, int party)
+{
+    for (guint i = 0; i < snapshot->locks->len; i++) {
+        const Lock *lock = &g_array_index(snapshot->locks, Lock, i);
+        if (lock->owner == party && !lock->granted)
+            return lock;
+    }
+    return NULL;
+}
+
+/* Breadth first, so that the first way back to `start` is a shortest one. */
+static GArray *cycle_through(const Snapshot *snapshot, int start)
+{
+    guint count = snapshot->parties->len;
+    g_autofree int *reached_from = g_new(int, count);
+    g_autofree int *queue = g_new(int, count);
+    for (guint i = 0; i < count; i++)
+        reached_from[i] = NO_PARTY;
+
+    GArray *cycle = g_array_new(FALSE, FALSE, sizeof(int));
+    guint queued = 0;
+    queue[queued++] = start;
+    for (guint next = 0; next < queued; next++) {
+        for (guint i = 0; i < snapshot->waits->len; i++) {
+            Wait wait = g_array_index(snapshot->waits, Wait, i);
+            if (wait.waiter != queue[next] || reached_from[wait.blocker] != NO_PARTY)
+                continue;
+            if (wait.blocker == start) {
+                for (int party = wait.waiter; party != NO_PARTY; party = reached_from[party])
+                    g_array_prepend_val(cycle, party);
+                return cycle;
+            }
+            reached_from[wait.blocker] = wait.waiter;
+            queue[queued++] = wait.blocker;
+        }
+    }
+    return cycle;
+}
+
+GArray *snapshot_cycle(const Snapshot *snapshot)
+{
+    GArray *shortest = g_array_new(FALSE, FALSE, sizeof(int));
+    for (int party = 0; snapshot->waits->len > 1 && party < (int)snapshot->parties->len; party++) {
+        g_autoptr(GArray) cycle = cycle_through(snapshot, party);
+        if (cycle->len && (!shortest->len || cycle->len < shortest->len)) {
+            g_array_unref(shortest);
+            shortest = g_steal_pointer(&cycle);
+        }
+    }
+    return shortest;
+}
+
+int snapshot_survivor(const Snapshot *snapshot)
+{
+    g_autoptr(GArray) cycle = snapshot_cycle(snapshot);
+    for (guint i = 0; i < cycle->len; i++)
+        if (snapshot_party(snapshot, g_array_index(cycle, int, (i + 1) % cycle->len))->victim)
+            return g_array_index(cycle, int, i);
+    return NO_PARTY;
+}
+
+gboolean snapshot_equal(const Snapshot *a, const Snapshot *b)
+{
+    if (a->locks->len != b->locks->len || a->waits->len != b->waits->len ||
+        a->partial != b->partial)
+        return FALSE;
+    for (guint i = 0; i < a->waits->len; i++) {
+        Wait wait = g_array_index(a->waits, Wait, i);
+        if (!snapshot_waits_for(b, wait.waiter, wait.blocker))
+            return FALSE;
+    }
+    for (guint i = 0; i < a->locks->len; i++)
+        if (!lock_equal(&g_array_index(a->locks, Lock, i), &g_array_index(b->locks, Lock, i)))
+            return FALSE;
+    return TRUE;
+}

@@ -1,0 +1,99 @@
+/* Who holds and who wants which lock, at one moment. A live server and a deadlock report both
+ * give one, and the graph is drawn from nothing else. */
+#pragma once
+
+#include <glib.h>
+
+enum { NO_PARTY = -1 };
+
+typedef enum {
+    LOCK_ROW,
+    LOCK_NEXT_KEY, /* a row and the gap before it */
+    LOCK_GAP,
+    LOCK_INSERT_INTENTION,
+    LOCK_TABLE,
+    LOCK_METADATA,
+    LOCK_ADVISORY,
+    LOCK_TRANSACTION, /* a wait for another transaction's end, with no row to name */
+    LOCK_UNSEEN,      /* it must have been wanted, but the server does not say what it was */
+    LOCK_OTHER,       /* `key` describes it */
+} LockKind;
+
+/* The strings are borrowed when a Lock is passed in, and the Snapshot's own once it is added. */
+typedef struct {
+    int owner; /* index of a Party */
+    LockKind kind;
+    gboolean granted;
+    gboolean routine; /* taken by any use of the table, so worth showing only when contested */
+    const char *mode; /* in words: "exclusive", "key share" */
+    const char *table;
+    const char *index; /* NULL for the table's own rows */
+    const char *key;   /* "part_id = 2", or an advisory lock's name; NULL past the last row */
+} Lock;
+
+/* A session or a transaction. In a Lab's snapshots, party n is session n. */
+typedef struct {
+    gint64 id; /* the server's */
+    const char *name;
+    /* The rest is set for the members of a deadlock. */
+    gboolean victim;
+    int position; /* its number in an InnoDB report, or 0 */
+    const char *statement;
+} Party;
+
+typedef struct {
+    int waiter;
+    int blocker;
+} Wait;
+
+/* Counted by reference, and not changed once it is shared. */
+typedef struct {
+    GArray *parties;  /* Party */
+    GArray *locks;    /* Lock */
+    GArray *waits;    /* Wait */
+    gboolean partial; /* there are more locks than these */
+    GStringChunk *strings;
+} Snapshot;
+
+Snapshot *snapshot_new(void);
+Snapshot *snapshot_ref(const Snapshot *snapshot);
+void snapshot_unref(Snapshot *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_unref)
+
+/* A copy of `text` that lives as long as the snapshot. NULL stays NULL. */
+const char *snapshot_keep(Snapshot *snapshot, const char *text);
+
+int snapshot_add_party(Snapshot *snapshot, gint64 id, const char *name);
+int snapshot_find_party(const Snapshot *snapshot, gint64 id);
+
+static inline Party *snapshot_party(const Snapshot *snapshot, int party)
+{
+    return &g_array_index(snapshot->parties, Party, party);
+}
+
+/* Both ignore repeats, and anything about NO_PARTY. */
+void snapshot_add_lock(Snapshot *snapshot, const Lock *lock);
+void snapshot_add_wait(Snapshot *snapshot, int waiter, int blocker);
+
+/* Whether it takes no more held locks. Asking marks a full one as partial. */
+gboolean snapshot_is_full(Snapshot *snapshot);
+
+gboolean snapshot_waits_for(const Snapshot *snapshot, int waiter, int blocker);
+gboolean snapshot_is_waiting(const Snapshot *snapshot, int party);
+
+/* The lock that the party is waiting for, or NULL. */
+const Lock *snapshot_wanted(const Snapshot *snapshot, int party);
+
+/* A shortest cycle, as parties (int) of which each waits for the next. Empty if there is none. */
+GArray *snapshot_cycle(const Snapshot *snapshot);
+
+/* The party that waited for a deadlock's victim, and so goes on. NO_PARTY if there is none. */
+int snapshot_survivor(const Snapshot *snapshot);
+
+gboolean snapshot_equal(const Snapshot *a, const Snapshot *b);
+
+/* "row", "next-key" and so on. These names are stored, and printed as JSON. */
+const char *lock_kind_name(LockKind kind);
+
+/* Whether both locks are on one row (or the gap before it), table or name. */
+gboolean lock_same_target(const Lock *a, const Lock *b);

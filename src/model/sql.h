@@ -1,0 +1,31 @@
+/* Cuts SQL into tokens by each engine's rules for quotes and comments. It knows no grammar. */
+#pragma once
+
+#include "model/dialect.h"
+
+typedef enum {
+    TOKEN_END,
+    TOKEN_SPACE,
+    TOKEN_COMMENT,
+    TOKEN_WORD,   /* a keyword, a name or a number */
+    TOKEN_QUOTED, /* a string, a quoted name or a dollar-quoted body */
+    TOKEN_SYMBOL, /* one character */
+} TokenKind;
+
+typedef struct {
+    TokenKind kind;
+    const char *start;
+    const char *end;
+    gboolean unclosed; /* the text ended inside this quote or comment */
+} Token;
+
+Token sql_token(const char *at, Dialect dialect);
+
+/* Whether the token is this word, in any case. */
+gboolean token_is(Token token, const char *word);
+
+/* The statement on one line, without comments and with single spaces between its tokens. */
+char *sql_flatten(const char *sql, Dialect dialect);
+
+/* Whether the statement's first word is one of these. The list ends with NULL. */
+gboolean sql_starts_with(const char *sql, const char *const *words);
