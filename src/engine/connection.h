@@ -1,0 +1,51 @@
+/* One connection to a server, whatever its engine. Statements are sent without waiting for them. */
+#pragma once
+
+#include "engine/engine.h"
+
+/* Each client library's own struct starts with this one. */
+struct Connection {
+    const ClientOps *ops;
+    gint64 id; /* the server's */
+    char *version;
+    Isolation isolation;
+    SessionState state; /* as of the last result; never running or waiting */
+    gboolean busy;
+    char *sql; /* the statement that was sent last */
+
+    /* PostgreSQL tells a waiter when it has looked for a deadlock and found none. Until then, the
+     * next statement could race with that check and change who the victim is. */
+    gboolean announces_waits;
+    gboolean wait_announced;
+
+    void (*on_notice)(const char *text, gpointer data);
+    gpointer notice_data;
+};
+
+void connection_close(Connection *connection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Connection, connection_close)
+
+void connection_send(Connection *connection, const char *sql);
+Result *connection_collect(Connection *connection);
+
+/* Sends locklab's own SQL and waits for it. An error from the server is a GError. */
+Result *connection_query(Connection *connection, const char *sql, GError **error);
+gboolean connection_execute(Connection *connection, const char *sql, GError **error);
+
+/* These act on the session `id` from another connection. A kill returns once it is gone. */
+gboolean connection_cancel_other(Connection *connection, gint64 id, GError **error);
+gboolean connection_kill_other(Connection *connection, gint64 id, GError **error);
+
+/* Kills each session whose id the query returns. */
+gboolean connection_kill_all(Connection *connection, const char *ids_sql, GError **error);
+
+/* The connection that watches a Lab's sessions, and what it remembers between looks. */
+struct Monitor {
+    Connection *connection;
+    Connection *const *sessions; /* one for each of the snapshot's first parties; may be NULL */
+    int session_count;
+    const char *log_path;
+    goffset log_read;        /* the log holds no new report before this offset */
+    char *last_report;       /* so that an old report is not taken for a new one */
+    gint64 last_cached_look; /* when a view that the server caches was last read */
+};

@@ -1,0 +1,99 @@
+/* Reads MariaDB's row and table locks from InnoDB's status text. Its lock views are cached for
+ * 100 ms after each read, so polling them would show the same stale answer for ever. */
+#include "engine/innodb.h"
+
+#include "engine/interrupt.h"
+
+#include <string.h>
+
+enum { VIEW_CACHE_MS = 110 };
+
+/* Transactions that have only taken shared locks all have the id 0, hence the last condition. */
+static const char CACHED_WAITS_SQL[] =
+    "SELECT waiter.trx_mysql_thread_id, blocker.trx_mysql_thread_id "
+    "FROM information_schema.innodb_lock_waits w "
+    "JOIN information_schema.innodb_trx waiter ON waiter.trx_id = w.requesting_trx_id"
+    " AND waiter.trx_requested_lock_id = w.requested_lock_id "
+    "JOIN information_schema.innodb_trx blocker ON blocker.trx_id = w.blocking_trx_id"
+    " AND blocker.trx_lock_structs > 0";
+
+/* For when the status text is cut short, or leaves out the lock that blocks. */
+static gboolean add_cached_waits(Monitor *monitor, Snapshot *snapshot, GError **error)
+{
+    gint64 age = (g_get_monotonic_time() - monitor->last_cached_look) / G_TIME_SPAN_MILLISECOND;
+    if (age < VIEW_CACHE_MS && !interrupt_wait(-1, (int)(VIEW_CACHE_MS - age), error))
+        return FALSE;
+    gboolean read = innodb_add_waits(monitor, snapshot, CACHED_WAITS_SQL, error);
+    monitor->last_cached_look = g_get_monotonic_time();
+    return read;
+}
+
+/* The text names no blocker. It is whoever holds a conflicting lock, or with `queued`, whoever
+ * asked for one earlier. Returns whether there is any. */
+static gboolean add_blockers(Snapshot *snapshot, const InnodbText *status,
+                             const InnodbTransaction *waiter, gboolean queued)
+{
+    const InnodbLock *wanted = innodb_wanted_lock(waiter);
+    gboolean found = FALSE;
+    for (guint i = 0; wanted && i < status->transactions->len; i++) {
+        const InnodbTransaction *other = status->transactions->pdata[i];
+        if (other == waiter || (queued && other->waited < waiter->waited))
+            continue;
+        for (guint j = 0; j < other->locks->len; j++) {
+            const InnodbLock *lock = other->locks->pdata[j];
+            if (lock->waiting != queued || !innodb_lock_blocks(lock, wanted))
+                continue;
+            snapshot_add_wait(snapshot, snapshot_find_party(snapshot, waiter->thread),
+                              snapshot_find_party(snapshot, other->thread));
+            found = TRUE;
+            break;
+        }
+    }
+    return found;
+}
+
+static void add_locks(Monitor *monitor, Snapshot *snapshot, const InnodbText *status)
+{
+    g_autoptr(LockNamer) namer = lock_namer_new(monitor->connection, snapshot);
+    for (guint i = 0; i < status->transactions->len; i++) {
+        const InnodbTransaction *transaction = status->transactions->pdata[i];
+        int owner = snapshot_find_party(snapshot, transaction->thread);
+        snapshot->partial |= transaction->more_locks;
+        for (guint j = 0; j < transaction->locks->len; j++)
+            lock_namer_add(namer, owner, transaction->locks->pdata[j], NULL);
+    }
+}
+
+static gboolean any_busy(const Monitor *monitor)
+{
+    for (int i = 0; i < monitor->session_count; i++)
+        if (monitor->sessions[i] && monitor->sessions[i]->busy)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean mariadb_observe(Monitor *monitor, Snapshot *snapshot, gboolean detailed, GError **error)
+{
+    g_autofree char *text = innodb_status(monitor, error);
+    if (!text)
+        return FALSE;
+    /* The deadlock section above this heading has waits too, long over. */
+    const char *list = g_strrstr(text, "\nLIST OF TRANSACTIONS FOR EACH SESSION:\n");
+    gboolean complete = list != NULL;
+    if (!list)
+        list = strstr(text, "... truncated...");
+    g_autoptr(InnodbText) status = innodb_text_parse(list ? list : "");
+    snapshot->partial |= !complete;
+
+    for (guint i = 0; i < status->transactions->len; i++) {
+        const InnodbTransaction *transaction = status->transactions->pdata[i];
+        if (transaction->waiting && !add_blockers(snapshot, status, transaction, FALSE) &&
+            !add_blockers(snapshot, status, transaction, TRUE))
+            complete = FALSE;
+    }
+    if (!complete && any_busy(monitor) && !add_cached_waits(monitor, snapshot, error))
+        return FALSE;
+    if (detailed)
+        add_locks(monitor, snapshot, status);
+    return metadata_observe(monitor, snapshot, detailed, error);
+}

@@ -1,0 +1,117 @@
+/* MySQL's and MariaDB's metadata locks, which guard table definitions and also back GET_LOCK.
+ * The view says who is waiting but not for whom, so the server's conflict rules are applied. */
+#include "engine/innodb.h"
+
+#include <string.h>
+
+enum { SESSION, TYPE, SCHEMA, NAME, MODE, STATUS };
+
+static const char LOCKS_SQL[] =
+    "SELECT t.processlist_id, m.object_type, m.object_schema, m.object_name, m.lock_type,"
+    " m.lock_status FROM performance_schema.metadata_locks m "
+    "JOIN performance_schema.threads t ON t.thread_id = m.owner_thread_id "
+    "WHERE t.processlist_id <> CONNECTION_ID() AND m.lock_status IN ('GRANTED', 'PENDING') "
+    "ORDER BY m.lock_status DESC";
+
+/* From weak to strong. Each mode's row has an x for the modes that it conflicts with. */
+static const struct {
+    const char *name;
+    const char *words;
+    const char *conflicts;
+} MODES[] = {
+    {"INTENTION_EXCLUSIVE", "write intent", ".x........x"},
+    {"SHARED", "shared", "x.........x"},
+    {"SHARED_HIGH_PRIO", "shared", "..........x"},
+    {"SHARED_READ", "shared read", ".........xx"},
+    {"SHARED_WRITE", "shared write", ".......xxxx"},
+    {"SHARED_WRITE_LOW_PRIO", "shared write", ".......xxxx"},
+    {"SHARED_UPGRADABLE", "upgradable", "......x.xxx"},
+    {"SHARED_READ_ONLY", "read only", "....xx...xx"},
+    {"SHARED_NO_WRITE", "no write", "....xxx.xxx"},
+    {"SHARED_NO_READ_WRITE", "no read or write", "...xxxxxxxx"},
+    {"EXCLUSIVE", "exclusive", "xxxxxxxxxxx"},
+};
+enum { LAST_ROUTINE_MODE = 5 };
+
+/* MariaDB's backup locks have modes of their own; they count as the weakest. */
+static gsize mode_of(const Rows *rows, guint row)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(MODES); i++)
+        if (g_strcmp0(rows_cell(rows, row, MODE), MODES[i].name) == 0)
+            return i;
+    return 0;
+}
+
+static gboolean is_granted(const Rows *rows, guint row)
+{
+    return g_str_equal(rows_cell(rows, row, STATUS), "GRANTED");
+}
+
+static gboolean conflicts(const Rows *rows, guint a, guint b)
+{
+    for (guint column = TYPE; column <= NAME; column++)
+        if (g_strcmp0(rows_cell(rows, a, column), rows_cell(rows, b, column)) != 0)
+            return FALSE;
+    return rows_integer(rows, a, SESSION) != rows_integer(rows, b, SESSION) &&
+           MODES[mode_of(rows, a)].conflicts[mode_of(rows, b)] == 'x';
+}
+
+/* A request waits for conflicting holders, or else behind a stronger request. */
+static gboolean add_blockers(Snapshot *snapshot, const Rows *rows, guint wanted, gboolean holders)
+{
+    gboolean found = FALSE;
+    for (guint other = 0; other < rows->count; other++) {
+        if (is_granted(rows, other) != holders || !conflicts(rows, wanted, other) ||
+            (!holders && mode_of(rows, other) <= mode_of(rows, wanted)))
+            continue;
+        snapshot_add_wait(snapshot,
+                          snapshot_find_party(snapshot, rows_integer(rows, wanted, SESSION)),
+                          snapshot_find_party(snapshot, rows_integer(rows, other, SESSION)));
+        found = TRUE;
+    }
+    return found;
+}
+
+static void add_lock(Snapshot *snapshot, const Rows *rows, guint row)
+{
+    const char *type = rows_cell(rows, row, TYPE);
+    const char *name = rows_cell(rows, row, NAME);
+    const char *schema = rows_cell(rows, row, SCHEMA);
+    Lock lock = {.owner = snapshot_find_party(snapshot, rows_integer(rows, row, SESSION)),
+                 .granted = is_granted(rows, row),
+                 .mode = MODES[mode_of(rows, row)].words};
+    g_autofree char *key = NULL;
+    if (g_str_equal(type, "USER LEVEL LOCK")) {
+        lock.kind = LOCK_ADVISORY;
+        lock.mode = "exclusive";
+        /* MariaDB puts the lock's name in the schema's column. */
+        lock.key = key = g_strdup_printf("'%s'", name && *name ? name : schema);
+    } else if (g_str_equal(type, "TABLE") && name && *name != '#' && schema &&
+               !g_str_has_suffix(schema, "_schema") && !g_str_equal(schema, "sys")) {
+        lock.kind = LOCK_METADATA;
+        lock.table = name;
+        lock.routine = mode_of(rows, row) <= LAST_ROUTINE_MODE;
+    } else if (!lock.granted) {
+        lock.kind = LOCK_OTHER;
+        g_autofree char *lower = g_ascii_strdown(type, -1);
+        lock.key = key = g_strjoin(" ", lower, name ? name : schema, NULL);
+    } else {
+        return;
+    }
+    snapshot_add_lock(snapshot, &lock);
+}
+
+gboolean metadata_observe(Monitor *monitor, Snapshot *snapshot, gboolean detailed, GError **error)
+{
+    g_autoptr(Result) result = connection_query(monitor->connection, LOCKS_SQL, error);
+    if (!result)
+        return FALSE;
+    const Rows *rows = result_rows(result);
+    for (guint row = 0; row < rows->count; row++) {
+        if (!is_granted(rows, row) && !add_blockers(snapshot, rows, row, TRUE))
+            add_blockers(snapshot, rows, row, FALSE);
+        if (detailed)
+            add_lock(snapshot, rows, row);
+    }
+    return TRUE;
+}

@@ -1,0 +1,292 @@
+/* Connections through libmysqlclient. Its calls block, and a readable socket does not mean that a
+ * statement has ended, so each connection has a thread. */
+#include "engine/innodb.h"
+
+#include "model/error.h"
+#include "model/sql.h"
+
+#include <mysql.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Numbers, because each library's headers lack the other server's. */
+enum {
+    CODE_RECORD_CHANGED = 1020,
+    CODE_LOCK_TIMEOUT = 1205,
+    CODE_DEADLOCK = 1213,
+    CODE_USER_LOCK_DEADLOCK = 3058,
+    CODE_NOWAIT = 3572,
+    BINARY_CHARSET = 63,
+};
+
+typedef struct {
+    Result *result;
+    SessionState state;
+} Answer;
+
+typedef struct {
+    Connection base;
+    MYSQL *link;
+    int socket; /* a duplicate: the library closes its own when the connection fails */
+    GThread *worker;
+    GAsyncQueue *requests; /* SQL, or the connection itself to stop the worker */
+    GAsyncQueue *answers;  /* Answer */
+    int answered;          /* an eventfd */
+} MysqlConnection;
+
+static MysqlConnection *from(const Connection *connection)
+{
+    return (MysqlConnection *)connection;
+}
+
+static void add_cell(Result *result, const MYSQL_FIELD *field, const char *value, gsize length)
+{
+    if (!value || field->charsetnr != BINARY_CHARSET || g_utf8_validate_len(value, length, NULL)) {
+        result_add_cell(result, value, length);
+        return;
+    }
+    g_autoptr(GString) hex = g_string_new("0x");
+    for (gsize i = 0; i < MIN(length, RESULT_MAX_BYTES); i++)
+        g_string_append_printf(hex, "%02X", (guchar)value[i]);
+    result_add_cell(result, hex->str, hex->len);
+}
+
+static void take_rows(Result *result, MYSQL_RES *rows)
+{
+    guint columns = mysql_num_fields(rows);
+    const MYSQL_FIELD *fields = mysql_fetch_fields(rows);
+    result_add_set(result);
+    for (guint i = 0; i < columns; i++)
+        result_add_column(result, fields[i].name, IS_NUM(fields[i].type));
+    for (MYSQL_ROW row; (row = mysql_fetch_row(rows));) {
+        if (!result_add_row(result))
+            continue;
+        const unsigned long *lengths = mysql_fetch_lengths(rows);
+        for (guint i = 0; i < columns; i++)
+            add_cell(result, &fields[i], row[i], lengths[i]);
+    }
+    result->affected = result_rows(result)->total;
+}
+
+static void take_error(Result *result, MYSQL *link)
+{
+    guint number = mysql_errno(link);
+    g_autofree char *code = g_strdup_printf("%u", number);
+    result_set_error(result, code, mysql_sqlstate(link), mysql_error(link));
+    if (number == CODE_DEADLOCK || number == CODE_USER_LOCK_DEADLOCK)
+        result->outcome = OUTCOME_DEADLOCK;
+    else if (number == CODE_LOCK_TIMEOUT || number == CODE_NOWAIT)
+        result->outcome = OUTCOME_TIMEOUT;
+    result->retryable = result->outcome != OUTCOME_ERROR || number == CODE_RECORD_CHANGED;
+}
+
+static void describe_success(Result *result, const char *sql, guint warnings)
+{
+    static const char *const changes[] = {"insert", "update", "delete", "replace", NULL};
+    g_autoptr(GString) words = g_string_new("OK");
+    if (sql_starts_with(sql, changes))
+        g_string_printf(words, "%" G_GUINT64_FORMAT " row%s changed", result->affected,
+                        result->affected == 1 ? "" : "s");
+    if (warnings)
+        g_string_append_printf(words, ", %u warning%s", warnings, warnings == 1 ? "" : "s");
+    result_set_message(result, words->str);
+}
+
+static Answer *execute(MYSQL *link, const char *sql)
+{
+    Answer *answer = g_new(Answer, 1);
+    Result *result = answer->result = result_new();
+    gboolean failed = mysql_real_query(link, sql, strlen(sql)) != 0;
+    for (gboolean more = !failed; more;) {
+        MYSQL_RES *rows = mysql_use_result(link);
+        if (rows)
+            take_rows(result, rows);
+        else if (!result->sets->len)
+            result->affected = mysql_affected_rows(link);
+        failed = mysql_errno(link) != 0;
+        mysql_free_result(rows);
+        more = !failed && mysql_more_results(link);
+        if (more && mysql_next_result(link) > 0) {
+            failed = TRUE;
+            more = FALSE;
+        }
+    }
+    if (failed)
+        take_error(result, link);
+    else
+        describe_success(result, sql, mysql_warning_count(link));
+
+    /* An error carries no transaction flag, so it takes another statement to refresh it. */
+    if (failed && mysql_query(link, "DO 0") != 0 && mysql_query(link, "DO 0") != 0)
+        answer->state = SESSION_DISCONNECTED;
+    else
+        answer->state =
+            link->server_status & SERVER_STATUS_IN_TRANS ? SESSION_IN_TRANSACTION : SESSION_IDLE;
+    return answer;
+}
+
+static gpointer work(gpointer data)
+{
+    MysqlConnection *self = data;
+    mysql_thread_init();
+    for (char *sql; (sql = g_async_queue_pop(self->requests)) != data; g_free(sql)) {
+        g_async_queue_push(self->answers, execute(self->link, sql));
+        eventfd_write(self->answered, 1);
+    }
+    mysql_thread_end();
+    return NULL;
+}
+
+static void send_statement(Connection *connection, const char *sql)
+{
+    g_async_queue_push(from(connection)->requests, g_strdup(sql));
+}
+
+static int descriptor(const Connection *connection)
+{
+    return connection->busy ? from(connection)->answered : from(connection)->socket;
+}
+
+static Result *collect(Connection *connection)
+{
+    MysqlConnection *self = from(connection);
+    eventfd_t count;
+    char byte;
+    g_autofree Answer *answer = NULL;
+    if (connection->busy && eventfd_read(self->answered, &count) == 0)
+        answer = g_async_queue_pop(self->answers);
+    /* The server writes to an idle connection only to end it. */
+    else if (!connection->busy && recv(self->socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT) >= 0)
+        answer = execute(self->link, "DO 0");
+    if (!answer)
+        return NULL;
+    connection->state = answer->state;
+    return answer->result;
+}
+
+static char *quote(const Connection *connection, const char *value)
+{
+    GString *literal = g_string_new(value);
+    if (!(from(connection)->link->server_status & SERVER_STATUS_NO_BACKSLASH_ESCAPES))
+        g_string_replace(literal, "\\", "\\\\", 0);
+    g_string_replace(literal, "'", "''", 0);
+    return g_string_free(g_string_append_c(g_string_prepend_c(literal, '\''), '\''), FALSE);
+}
+
+static void answer_free(gpointer data)
+{
+    result_unref(((Answer *)data)->result);
+    g_free(data);
+}
+
+static void close_connection(Connection *connection)
+{
+    MysqlConnection *self = from(connection);
+    if (connection->busy)
+        shutdown(self->socket, SHUT_RDWR);
+    g_async_queue_push(self->requests, self);
+    g_thread_join(self->worker);
+    mysql_close(self->link);
+    close(self->socket);
+    close(self->answered);
+    g_async_queue_unref(self->requests);
+    g_async_queue_unref(self->answers);
+    g_free(self);
+}
+
+static MYSQL *open_link(const Login *login, GError **error)
+{
+    static gsize ready;
+    if (g_once_init_enter(&ready)) {
+        mysql_library_init(0, NULL, NULL);
+        g_once_init_leave(&ready, 1);
+    }
+    const unsigned no_local_files = 0;
+    const unsigned seconds = 10;
+    MYSQL *link = mysql_init(NULL);
+    mysql_options(link, MYSQL_OPT_LOCAL_INFILE, &no_local_files);
+    mysql_options(link, MYSQL_OPT_CONNECT_TIMEOUT, &seconds);
+    mysql_options(link, MYSQL_SET_CHARSET_NAME, "utf8mb4");
+
+    gboolean admin = login->role == ROLE_ADMIN;
+    g_autofree char *path = g_build_filename(login->folder, MYSQL_SOCKET_NAME, NULL);
+    if (mysql_real_connect(link, "localhost", admin ? "root" : LAB_USER, "",
+                           admin ? NULL : LAB_DATABASE, 0, path, CLIENT_MULTI_STATEMENTS))
+        return link;
+    fail(error, ERROR_SERVER, "%s", mysql_error(link));
+    mysql_close(link);
+    return NULL;
+}
+
+static gboolean set_up_session(Connection *connection, const Login *login, GError **error)
+{
+    if (login->role != ROLE_SESSION)
+        return connection_execute(connection,
+                                  login->role == ROLE_MONITOR
+                                      ? "SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1"
+                                      : "SET lock_wait_timeout = 5, innodb_lock_wait_timeout = 5",
+                                  error);
+    g_autoptr(GString) sql = g_string_new(NULL);
+    if (login->isolation != ISOLATION_DEFAULT)
+        g_string_append_printf(sql, "SET SESSION TRANSACTION ISOLATION LEVEL %s;",
+                               isolation_words(login->isolation));
+    /* Anything but the default of 50 seconds is a lesson's own setting. */
+    if (login->patient)
+        g_string_append(sql, "SET innodb_lock_wait_timeout = IF(@@innodb_lock_wait_timeout = 50,"
+                             " 31536000, @@innodb_lock_wait_timeout);");
+    g_string_append(sql, "SHOW VARIABLES WHERE Variable_name IN"
+                         " ('transaction_isolation', 'tx_isolation')");
+    g_autoptr(Result) level = connection_query(connection, sql->str, error);
+    if (level && result_rows(level)->count)
+        isolation_parse(rows_cell(result_rows(level), 0, 1), &connection->isolation);
+    return level != NULL;
+}
+
+/* "10.11", also from "5.5.5-10.11.19-MariaDB", which is how MariaDB greets Oracle's library. */
+static char *short_version(const char *full)
+{
+    if (g_str_has_prefix(full, "5.5.5-"))
+        full += strlen("5.5.5-");
+    const char *dot = strchr(full, '.');
+    return dot ? g_strndup(full, (gsize)(dot + 1 - full) + strspn(dot + 1, G_CSET_DIGITS))
+               : g_strdup(full);
+}
+
+static Connection *open_connection(const Login *login, GError **error)
+{
+    MYSQL *link = open_link(login, error);
+    if (!link)
+        return NULL;
+    MysqlConnection *self = g_new0(MysqlConnection, 1);
+    g_autoptr(Connection) connection = &self->base;
+    connection->ops = &MYSQL_CLIENT_OPS;
+    connection->id = (gint64)mysql_thread_id(link);
+    connection->version = short_version(mysql_get_server_info(link));
+    connection->state = SESSION_IDLE;
+    self->link = link;
+#ifdef MARIADB_BASE_VERSION
+    self->socket = dup(mysql_get_socket(link));
+#else
+    self->socket = dup(link->net.fd);
+#endif
+    self->answered = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    self->requests = g_async_queue_new();
+    self->answers = g_async_queue_new_full(answer_free);
+    self->worker = g_thread_new("mysql", work, self);
+    return set_up_session(connection, login, error) ? g_steal_pointer(&connection) : NULL;
+}
+
+const ClientOps MYSQL_CLIENT_OPS = {
+    .connect = open_connection,
+    .close = close_connection,
+    .send = send_statement,
+    .fd = descriptor,
+    .collect = collect,
+    .quote = quote,
+    .cancel_sql = "KILL QUERY ?",
+    .kill_sql = "KILL ?",
+    .exists_sql = "SELECT 1 FROM performance_schema.threads WHERE processlist_id = ?",
+    .id_word = "id",
+};

@@ -1,0 +1,311 @@
+/* Connections through libpq's asynchronous calls. */
+#include "engine/postgres.h"
+
+#include "model/error.h"
+
+#include <libpq-fe.h>
+#include <string.h>
+
+typedef struct {
+    Connection base;
+    PGconn *link;
+    Result *result;    /* being gathered */
+    gboolean set_open; /* further rows belong to its last set */
+    gboolean copying;
+    char *wait_context;
+} PostgresConnection;
+
+static PostgresConnection *from(const Connection *connection)
+{
+    return (PostgresConnection *)connection;
+}
+
+const char *postgres_wait_context(const Connection *connection)
+{
+    return connection->wait_announced ? from(connection)->wait_context : NULL;
+}
+
+static Result *gathered(PostgresConnection *self)
+{
+    if (!self->result)
+        self->result = result_new();
+    return self->result;
+}
+
+static char *further_lines(const PGresult *answer)
+{
+    static const struct {
+        int field;
+        const char *label;
+    } parts[] = {{PG_DIAG_MESSAGE_DETAIL, "DETAIL"},
+                 {PG_DIAG_MESSAGE_HINT, "HINT"},
+                 {PG_DIAG_CONTEXT, "CONTEXT"}};
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (gsize i = 0; i < G_N_ELEMENTS(parts); i++) {
+        const char *text = PQresultErrorField(answer, parts[i].field);
+        if (text)
+            g_string_append_printf(lines, "%s%s:  %s", lines->len ? "\n" : "", parts[i].label,
+                                   text);
+    }
+    return lines->len ? g_utf8_make_valid(lines->str, -1) : NULL;
+}
+
+static void take_error(PostgresConnection *self, const PGresult *answer)
+{
+    Result *result = gathered(self);
+    /* libpq follows the server's last words with its own about the closed socket. */
+    if (result->outcome != OUTCOME_OK)
+        return;
+    const char *state = PQresultErrorField(answer, PG_DIAG_SQLSTATE);
+    const char *message = PQresultErrorField(answer, PG_DIAG_MESSAGE_PRIMARY);
+    result_set_error(result, state, state, message ? message : PQresultErrorMessage(answer));
+    result->detail = further_lines(answer);
+    if (g_strcmp0(state, "40P01") == 0)
+        result->outcome = OUTCOME_DEADLOCK;
+    else if (g_strcmp0(state, "55P03") == 0)
+        result->outcome = OUTCOME_TIMEOUT;
+    result->retryable = result->outcome != OUTCOME_ERROR || g_strcmp0(state, "40001") == 0;
+}
+
+static void on_notice(void *data, const PGresult *notice)
+{
+    PostgresConnection *self = data;
+    const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
+    const char *message = PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY);
+    if (!severity || !message)
+        return;
+    if (g_str_equal(severity, "FATAL")) {
+        take_error(self, notice);
+    } else if (g_str_equal(severity, "LOG")) {
+        /* The others are "acquired", "detected deadlock" and "avoided deadlock". */
+        self->base.wait_announced = strstr(message, " still waiting for ") != NULL;
+        g_free(self->wait_context);
+        self->wait_context = g_strdup(PQresultErrorField(notice, PG_DIAG_CONTEXT));
+    } else if (self->base.on_notice) {
+        g_autofree char *text = g_strdup_printf("%s:  %s", severity, message);
+        self->base.on_notice(text, self->base.notice_data);
+    }
+}
+
+static gboolean is_numeric(Oid type)
+{
+    enum { INT8 = 20, INT2 = 21, INT4 = 23, FLOAT4 = 700, FLOAT8 = 701, NUMERIC = 1700 };
+    return type == INT8 || type == INT2 || type == INT4 || type == FLOAT4 || type == FLOAT8 ||
+           type == NUMERIC;
+}
+
+static void take_rows(PostgresConnection *self, const PGresult *answer)
+{
+    Result *result = gathered(self);
+    if (!self->set_open) {
+        result_add_set(result);
+        for (int column = 0; column < PQnfields(answer); column++)
+            result_add_column(result, PQfname(answer, column), is_numeric(PQftype(answer, column)));
+    }
+    self->set_open = PQresultStatus(answer) == PGRES_SINGLE_TUPLE;
+    for (int row = 0; row < PQntuples(answer); row++) {
+        if (!result_add_row(result))
+            continue;
+        for (int column = 0; column < PQnfields(answer); column++)
+            result_add_cell(
+                result, PQgetisnull(answer, row, column) ? NULL : PQgetvalue(answer, row, column),
+                (gsize)PQgetlength(answer, row, column));
+    }
+}
+
+static void take_tag(PostgresConnection *self, PGresult *answer)
+{
+    Result *result = gathered(self);
+    result_set_message(result, PQcmdStatus(answer));
+    result->affected = g_ascii_strtoull(PQcmdTuples(answer), NULL, 10);
+}
+
+static void take_answer(PostgresConnection *self, PGresult *answer)
+{
+    switch (PQresultStatus(answer)) {
+    case PGRES_SINGLE_TUPLE:
+        take_rows(self, answer);
+        break;
+    case PGRES_TUPLES_OK:
+        take_rows(self, answer);
+        take_tag(self, answer);
+        break;
+    case PGRES_COMMAND_OK:
+    case PGRES_EMPTY_QUERY:
+        take_tag(self, answer);
+        break;
+    case PGRES_COPY_IN:
+        PQputCopyEnd(self->link, "locklab sends no COPY data; use INSERT");
+        break;
+    case PGRES_COPY_OUT:
+        self->copying = TRUE;
+        result_add_set(gathered(self));
+        result_add_column(self->result, "copy", FALSE);
+        break;
+    default:
+        take_error(self, answer);
+    }
+}
+
+/* Returns whether the copy has ended. */
+static gboolean take_copy_lines(PostgresConnection *self)
+{
+    char *line = NULL;
+    int length;
+    while ((length = PQgetCopyData(self->link, &line, TRUE)) > 0) {
+        if (result_add_row(self->result))
+            result_add_cell(self->result, line, (gsize)length - 1);
+        PQfreemem(line);
+    }
+    self->copying = length == 0;
+    return !self->copying;
+}
+
+static Result *hand_over(PostgresConnection *self)
+{
+    Result *result = gathered(self);
+    self->result = NULL;
+    self->set_open = self->copying = FALSE;
+    PGTransactionStatusType status = PQtransactionStatus(self->link);
+    if (PQstatus(self->link) != CONNECTION_OK) {
+        self->base.state = SESSION_DISCONNECTED;
+        if (result->outcome == OUTCOME_OK)
+            result_set_error(result, "08006", "08006", "the server closed the connection");
+    } else if (status == PQTRANS_INERROR) {
+        self->base.state = SESSION_FAILED;
+    } else {
+        self->base.state = status == PQTRANS_INTRANS ? SESSION_IN_TRANSACTION : SESSION_IDLE;
+    }
+    return result;
+}
+
+static Result *collect(Connection *connection)
+{
+    PostgresConnection *self = from(connection);
+    if (!PQconsumeInput(self->link) && PQstatus(self->link) != CONNECTION_OK)
+        return hand_over(self);
+    while ((!self->copying || take_copy_lines(self)) && !PQisBusy(self->link)) {
+        PGresult *answer = PQgetResult(self->link);
+        if (!answer)
+            return connection->busy ? hand_over(self) : NULL;
+        take_answer(self, answer);
+        PQclear(answer);
+    }
+    return NULL;
+}
+
+static void send_statement(Connection *connection, const char *sql)
+{
+    PostgresConnection *self = from(connection);
+    /* Row by row, so that a huge result never stands whole in memory. */
+    if (PQsendQuery(self->link, sql))
+        PQsetSingleRowMode(self->link);
+    else if (!self->result)
+        result_set_error(gathered(self), NULL, NULL, PQerrorMessage(self->link));
+}
+
+static int socket_of(const Connection *connection)
+{
+    return PQsocket(from(connection)->link);
+}
+
+static char *quote(const Connection *connection, const char *value)
+{
+    char *literal = PQescapeLiteral(from(connection)->link, value, strlen(value));
+    char *copy = g_strdup(literal ? literal : "NULL");
+    PQfreemem(literal);
+    return copy;
+}
+
+static void close_connection(Connection *connection)
+{
+    PostgresConnection *self = from(connection);
+    PQfinish(self->link);
+    g_clear_pointer(&self->result, result_unref);
+    g_free(self->wait_context);
+    g_free(self);
+}
+
+/* Given at the start, these survive a RESET ALL and outrank a lesson's settings. */
+static char *startup_options(const Login *login)
+{
+    if (login->role != ROLE_SESSION)
+        return g_strdup_printf("-c lock_timeout=%s -c statement_timeout=0"
+                               " -c default_transaction_isolation=read\\ committed"
+                               " -c default_transaction_read_only=off",
+                               login->role == ROLE_MONITOR ? "20ms" : "5s");
+    GString *options = g_string_new("-c client_min_messages=log");
+    if (login->isolation != ISOLATION_DEFAULT) {
+        g_autoptr(GString) level = g_string_new(isolation_words(login->isolation));
+        g_string_replace(level, " ", "\\ ", 0);
+        g_string_append_printf(options, " -c default_transaction_isolation=%s", level->str);
+    }
+    return g_string_free(options, FALSE);
+}
+
+static gboolean read_session_settings(Connection *connection, GError **error)
+{
+    g_autoptr(Result) result = connection_query(
+        connection,
+        "SHOW default_transaction_isolation; SHOW log_lock_waits; SHOW deadlock_timeout", error);
+    if (!result)
+        return FALSE;
+    isolation_parse(rows_cell(result->sets->pdata[0], 0, 0), &connection->isolation);
+    connection->announces_waits = g_str_equal(rows_cell(result->sets->pdata[1], 0, 0), "on") &&
+                                  g_str_equal(rows_cell(result->sets->pdata[2], 0, 0), "1ms");
+    return TRUE;
+}
+
+static Connection *open_connection(const Login *login, GError **error)
+{
+    gboolean admin = login->role == ROLE_ADMIN;
+    g_autofree char *options = startup_options(login);
+    const char *const keys[] = {"host",
+                                "port",
+                                "user",
+                                "dbname",
+                                "client_encoding",
+                                "options",
+                                "application_name",
+                                "connect_timeout",
+                                NULL};
+    const char *const values[] = {login->folder,
+                                  POSTGRES_PORT,
+                                  admin ? POSTGRES_ADMIN : LAB_USER,
+                                  admin ? "template1" : LAB_DATABASE,
+                                  "UTF8",
+                                  options,
+                                  login->name ? login->name : "locklab",
+                                  "10",
+                                  NULL};
+
+    PostgresConnection *self = g_new0(PostgresConnection, 1);
+    g_autoptr(Connection) connection = &self->base;
+    connection->ops = &POSTGRES_CLIENT_OPS;
+    self->link = PQconnectdbParams(keys, values, FALSE);
+    if (PQstatus(self->link) != CONNECTION_OK) {
+        const char *reason = PQerrorMessage(self->link);
+        fail(error, ERROR_SERVER, "%.*s", (int)strcspn(reason, "\n"), reason);
+        return NULL;
+    }
+    PQsetNoticeReceiver(self->link, on_notice, self);
+    connection->id = PQbackendPID(self->link);
+    connection->version = g_strdup_printf("%d", PQserverVersion(self->link) / 10000);
+    connection->state = SESSION_IDLE;
+    if (login->role == ROLE_SESSION && !read_session_settings(connection, error))
+        return NULL;
+    return g_steal_pointer(&connection);
+}
+
+const ClientOps POSTGRES_CLIENT_OPS = {
+    .connect = open_connection,
+    .close = close_connection,
+    .send = send_statement,
+    .fd = socket_of,
+    .collect = collect,
+    .quote = quote,
+    .cancel_sql = "SELECT pg_cancel_backend(?)",
+    .kill_sql = "SELECT pg_terminate_backend(?)",
+    .exists_sql = "SELECT 1 FROM pg_stat_get_activity(?)",
+    .id_word = "pid",
+};

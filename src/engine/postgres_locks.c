@@ -1,0 +1,148 @@
+/* Asks PostgreSQL who waits for whom, and reads pg_locks. */
+#include "engine/postgres.h"
+
+#include <string.h>
+
+const char *postgres_table_mode(const char *mode, gboolean *routine)
+{
+    static const char *const words[][2] = {
+        {"AccessShareLock", "read intent"},
+        {"RowShareLock", "lock intent"},
+        {"RowExclusiveLock", "write intent"},
+        {"ShareUpdateExclusiveLock", "share update exclusive"},
+        {"ShareLock", "shared"},
+        {"ShareRowExclusiveLock", "share row exclusive"},
+        {"ExclusiveLock", "exclusive"},
+        {"AccessExclusiveLock", "access exclusive"},
+    };
+    enum { ROUTINE_MODES = 3 };
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
+        *routine = i < ROUTINE_MODES;
+        if (g_str_equal(mode, words[i][0]))
+            return words[i][1];
+    }
+    return mode;
+}
+
+char *postgres_advisory_key(gint64 high, gint64 low, gint64 form)
+{
+    if (form == 1)
+        return g_strdup_printf("%" G_GINT64_FORMAT, (gint64)((guint64)high << 32U | (guint64)low));
+    return g_strdup_printf("%d, %d", (gint32)high, (gint32)low);
+}
+
+static char *pid_array(const Monitor *monitor, gboolean only_busy)
+{
+    GString *array = g_string_new("'{");
+    for (int i = 0; i < monitor->session_count; i++) {
+        const Connection *session = monitor->sessions[i];
+        if (session && (session->busy || !only_busy))
+            g_string_append_printf(array, "%s%" G_GINT64_FORMAT, array->len > 2 ? "," : "",
+                                   session->id);
+    }
+    return g_string_free(g_string_append(array, "}'::int[]"), FALSE);
+}
+
+static gboolean add_waits(Monitor *monitor, Snapshot *snapshot, GError **error)
+{
+    g_autofree char *pids = pid_array(monitor, TRUE);
+    g_autofree char *sql = g_strdup_printf(
+        "SELECT pid, unnest(pg_blocking_pids(pid)), 0 FROM unnest(%s) pid UNION ALL "
+        "SELECT pid, unnest(pg_safe_snapshot_blocking_pids(pid)), 1 FROM unnest(%s) pid",
+        pids, pids);
+    g_autoptr(Result) result = connection_query(monitor->connection, sql, error);
+    if (!result)
+        return FALSE;
+    const Rows *rows = result_rows(result);
+    for (guint row = 0; row < rows->count; row++) {
+        int waiter = snapshot_find_party(snapshot, rows_integer(rows, row, 0));
+        snapshot_add_wait(snapshot, waiter,
+                          snapshot_find_party(snapshot, rows_integer(rows, row, 1)));
+        if (rows_integer(rows, row, 2)) {
+            /* This is no lock wait, so no deadlock check is to come. */
+            monitor->sessions[waiter]->wait_announced = TRUE;
+            snapshot_add_lock(
+                snapshot, &(Lock){.owner = waiter, .kind = LOCK_OTHER, .key = "a safe snapshot"});
+        }
+    }
+    return TRUE;
+}
+
+enum { PID, TYPE, MODE, GRANTED, OID, TABLE, ADDRESS, CLASS, OBJECT, FORM, READABLE };
+
+/* A table is readable unless a look at its rows would queue behind an access exclusive lock. */
+static const char LOCKS_SQL[] =
+    "WITH l AS MATERIALIZED (SELECT * FROM pg_locks) "
+    "SELECT l.pid, l.locktype, l.mode, l.granted::int, l.relation, c.relname,"
+    " format('(%%s,%%s)', l.page, l.tuple), l.classid, l.objid, l.objsubid,"
+    " (c.relkind = 'r' AND NOT EXISTS (SELECT FROM l x"
+    "  WHERE x.relation = l.relation AND x.locktype = 'relation'"
+    "  AND x.mode = 'AccessExclusiveLock'))::int "
+    "FROM l LEFT JOIN pg_class c ON c.oid = l.relation "
+    "WHERE l.pid = ANY (%s) AND l.mode <> 'SIReadLock' AND (NOT l.granted"
+    " OR l.locktype IN ('advisory', 'tuple') OR l.locktype = 'relation' AND c.oid >= 16384"
+    " AND c.relkind IN ('r', 'p', 'v', 'm')) "
+    "ORDER BY l.locktype <> 'tuple', l.granted, c.relname, l.pid, l.mode DESC";
+
+static void add_lock(Monitor *monitor, Snapshot *snapshot, const Rows *rows, guint row)
+{
+    const char *type = rows_cell(rows, row, TYPE);
+    g_autofree char *key = NULL;
+    Lock lock = {.owner = snapshot_find_party(snapshot, rows_integer(rows, row, PID)),
+                 .granted = rows_integer(rows, row, GRANTED) != 0};
+    lock.mode = postgres_table_mode(rows_cell(rows, row, MODE), &lock.routine);
+
+    if (g_str_equal(type, "tuple")) {
+        /* Held row locks are not listed. A tuple lock marks a place in the row's queue. */
+        postgres_add_wanted_row(monitor, snapshot, lock.owner, rows_integer(rows, row, OID),
+                                rows_cell(rows, row, ADDRESS), rows_cell(rows, row, MODE));
+        return;
+    }
+    if (g_str_equal(type, "transactionid") || g_str_equal(type, "virtualxid")) {
+        if (!snapshot_wanted(snapshot, lock.owner))
+            postgres_add_wanted_by_context(monitor, snapshot, lock.owner,
+                                           postgres_wait_context(monitor->sessions[lock.owner]));
+        return;
+    }
+    if (g_str_equal(type, "relation")) {
+        lock.kind = LOCK_TABLE;
+        lock.table = rows_cell(rows, row, TABLE);
+    } else if (g_str_equal(type, "advisory")) {
+        lock.kind = LOCK_ADVISORY;
+        lock.key = key =
+            postgres_advisory_key(rows_integer(rows, row, CLASS), rows_integer(rows, row, OBJECT),
+                                  rows_integer(rows, row, FORM));
+    } else {
+        lock.kind = LOCK_OTHER;
+        lock.key = key = g_strconcat(type, " lock", NULL);
+    }
+    snapshot_add_lock(snapshot, &lock);
+}
+
+static gboolean add_locks(Monitor *monitor, Snapshot *snapshot, GError **error)
+{
+    g_autofree char *pids = pid_array(monitor, FALSE);
+    g_autofree char *sql = g_strdup_printf(LOCKS_SQL, pids);
+    g_autoptr(Result) result = connection_query(monitor->connection, sql, error);
+    if (!result)
+        return FALSE;
+    const Rows *rows = result_rows(result);
+    gint64 scanned = 0;
+    for (guint row = 0; row < rows->count; row++) {
+        add_lock(monitor, snapshot, rows, row);
+        gboolean may_hold_rows = g_str_has_prefix(rows_cell(rows, row, MODE), "Row") &&
+                                 g_str_equal(rows_cell(rows, row, TYPE), "relation");
+        if (may_hold_rows && rows_integer(rows, row, READABLE) &&
+            rows_integer(rows, row, OID) != scanned) {
+            scanned = rows_integer(rows, row, OID);
+            postgres_add_row_locks(monitor, snapshot, scanned);
+        }
+    }
+    return TRUE;
+}
+
+gboolean postgres_observe(Monitor *monitor, Snapshot *snapshot, gboolean detailed, GError **error)
+{
+    return add_waits(monitor, snapshot, error) &&
+           (!detailed || add_locks(monitor, snapshot, error));
+}

@@ -1,0 +1,148 @@
+/* Names PostgreSQL's locked rows by their keys. The server knows them only by address. These
+ * queries read the learner's tables, so any may fail; the graph then has less detail. */
+#include "engine/postgres.h"
+
+#include <string.h>
+
+/* pgrowlocks reads the whole table, which past this size would hold up the graph. */
+enum { MAX_SCANNED_BYTES = 4 << 20, MAX_LISTED_ROWS = 500 };
+
+enum { NAME, QUALIFIED, QUALIFIED_LITERAL, KEY_EXPRESSION, BYTES };
+
+/* The key is the primary key, or failing that the first column. */
+static const char TABLE_SQL[] =
+    "SELECT c.relname, c.oid::regclass, quote_literal(c.oid::regclass::text),"
+    " (SELECT string_agg(format(CASE WHEN y.typcategory = 'N'"
+    "   THEN '%%L || coalesce(t.%%I::text, ''NULL'')' ELSE '%%L || quote_nullable(t.%%I)' END,"
+    "   a.attname || ' = ', a.attname), ' || '', '' || ' ORDER BY a.attnum)"
+    "  FROM pg_attribute a JOIN pg_type y ON y.oid = a.atttypid"
+    "  WHERE a.attrelid = c.oid AND NOT a.attisdropped AND a.attnum = ANY (coalesce("
+    "   (SELECT indkey::int2[] FROM pg_index WHERE indrelid = c.oid AND indisprimary), '{1}'))),"
+    " pg_relation_size(c.oid) "
+    "FROM pg_class c WHERE c.oid = %" G_GINT64_FORMAT;
+
+/* A row locked under a savepoint has no pid, but its transaction id has a holder. */
+static const char ROW_LOCKS_SQL[] =
+    "SELECT coalesce(nullif(h.pid, 0), (SELECT pid FROM pg_locks"
+    "  WHERE transactionid = h.xid AND granted AND mode = 'ExclusiveLock')),"
+    " CASE WHEN h.mode LIKE '%%Key Share' THEN 'key share'"
+    "  WHEN h.mode LIKE '%%Share' THEN 'shared'"
+    "  WHEN r.modes::text LIKE '%%Key Share%%' THEN 'no-key exclusive' ELSE 'exclusive' END,"
+    " (SELECT %s FROM ONLY %s t WHERE t.ctid = r.locked_row) "
+    "FROM locklab.pgrowlocks(%s) r, unnest(r.pids, r.xids, r.modes) h (pid, xid, mode) LIMIT %d";
+
+/* One row, or NULL. */
+static Result *query_row(Monitor *monitor, const char *sql)
+{
+    g_autoptr(Result) result = connection_query(monitor->connection, sql, NULL);
+    return result && result_rows(result)->count ? g_steal_pointer(&result) : NULL;
+}
+
+static const char *field(const Result *result, guint column)
+{
+    return result ? rows_cell(result_rows(result), 0, column) : NULL;
+}
+
+static Result *describe_table(Monitor *monitor, gint64 oid)
+{
+    g_autofree char *sql = g_strdup_printf(TABLE_SQL, oid);
+    return query_row(monitor, sql);
+}
+
+void postgres_add_row_locks(Monitor *monitor, Snapshot *snapshot, gint64 oid)
+{
+    g_autoptr(Result) table = describe_table(monitor, oid);
+    g_autoptr(Result) result = NULL;
+    if (field(table, KEY_EXPRESSION) &&
+        rows_integer(result_rows(table), 0, BYTES) <= MAX_SCANNED_BYTES) {
+        g_autofree char *sql =
+            g_strdup_printf(ROW_LOCKS_SQL, field(table, KEY_EXPRESSION), field(table, QUALIFIED),
+                            field(table, QUALIFIED_LITERAL), MAX_LISTED_ROWS);
+        result = connection_query(monitor->connection, sql, NULL);
+    }
+    snapshot->partial |= !result;
+    for (guint row = 0; result && row < result_rows(result)->count; row++) {
+        const Rows *rows = result_rows(result);
+        snapshot_add_lock(
+            snapshot, &(Lock){.owner = snapshot_find_party(snapshot, rows_integer(rows, row, 0)),
+                              .kind = LOCK_ROW,
+                              .granted = TRUE,
+                              .mode = rows_cell(rows, row, 1),
+                              .table = field(table, NAME),
+                              .key = rows_cell(rows, row, 2)});
+    }
+}
+
+static const char *row_mode(const char *tuple_lock_mode)
+{
+    if (g_str_equal(tuple_lock_mode, "AccessShareLock"))
+        return "key share";
+    return g_str_equal(tuple_lock_mode, "RowShareLock") ? "shared" : "exclusive";
+}
+
+void postgres_add_wanted_row(Monitor *monitor, Snapshot *snapshot, int party, gint64 oid,
+                             const char *address, const char *mode)
+{
+    g_autoptr(Result) table = describe_table(monitor, oid);
+    g_autoptr(Result) key = NULL;
+    if (field(table, KEY_EXPRESSION)) {
+        /* currtid2 follows the row if a committed update has moved it since. */
+        g_autofree char *sql =
+            g_strdup_printf("SELECT %s FROM ONLY %s t WHERE t.ctid = (SELECT currtid2(%s, '%s'))",
+                            field(table, KEY_EXPRESSION), field(table, QUALIFIED),
+                            field(table, QUALIFIED_LITERAL), address);
+        key = query_row(monitor, sql);
+    }
+    snapshot_add_lock(snapshot, &(Lock){.owner = party,
+                                        .kind = LOCK_ROW,
+                                        .mode = row_mode(mode),
+                                        .table = field(table, NAME),
+                                        .key = field(key, 0)});
+}
+
+/* "while locking tuple" does not say how; the statement does, or a foreign key's in the context. */
+static const char *mode_asked(const char *context, const char *statement)
+{
+    g_autofree char *both = g_strconcat(context, " ", statement, NULL);
+    if (!strstr(context, "while locking"))
+        return "ExclusiveLock";
+    if (g_regex_match_simple("for\\s+key\\s+share", both, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return "AccessShareLock";
+    return g_regex_match_simple("for\\s+share", both, G_REGEX_CASELESS | G_REGEX_RAW, 0)
+               ? "RowShareLock"
+               : "ExclusiveLock";
+}
+
+void postgres_add_wanted_by_context(Monitor *monitor, Snapshot *snapshot, int party,
+                                    const char *context)
+{
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "while ([a-z ]+) (\\(\\d+,\\d+\\))[a-z ]* in relation \"(.*)\"", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(Result) table = NULL;
+    if (context && g_regex_match(pattern, context, 0, &match)) {
+        g_autofree char *name = g_match_info_fetch(match, 3);
+        g_autofree char *literal = monitor->connection->ops->quote(monitor->connection, name);
+        /* The name may be an index's. */
+        g_autofree char *sql = g_strdup_printf(
+            "SELECT t.oid, t.relname FROM pg_class c LEFT JOIN pg_index i ON i.indexrelid = c.oid"
+            " JOIN pg_class t ON t.oid = coalesce(i.indrelid, c.oid) WHERE c.relname = %s"
+            " ORDER BY pg_table_is_visible(c.oid) DESC",
+            literal);
+        table = query_row(monitor, sql);
+    }
+    if (!table) {
+        snapshot_add_lock(snapshot, &(Lock){.owner = party, .kind = LOCK_TRANSACTION});
+        return;
+    }
+    g_autofree char *doing = g_match_info_fetch(match, 1);
+    g_autofree char *address = g_match_info_fetch(match, 2);
+    if (g_str_has_prefix(doing, "inserting") || g_str_has_prefix(doing, "checking"))
+        snapshot_add_lock(snapshot, &(Lock){.owner = party,
+                                            .kind = LOCK_OTHER,
+                                            .table = field(table, 1),
+                                            .key = "the same unique key"});
+    else
+        postgres_add_wanted_row(monitor, snapshot, party, rows_integer(result_rows(table), 0, 0),
+                                address, mode_asked(context, monitor->sessions[party]->sql));
+}

@@ -1,0 +1,207 @@
+#include "engine/server.h"
+
+#include "engine/folder.h"
+#include "engine/interrupt.h"
+#include "engine/process.h"
+#include "engine/template.h"
+#include "model/error.h"
+
+#include <signal.h>
+#include <string.h>
+
+enum { START_LIMIT_SECONDS = 120, POLL_MS = 2, LOG_LINES_SHOWN = 4 };
+
+struct Server {
+    const Engine *engine;
+    char *bindir;
+    gboolean trust;
+    ServerProgress progress;
+    gpointer progress_data;
+
+    /* While it runs. */
+    Folder *folder;
+    char *data;
+    char *log;
+    char *settings;
+    GPid pid;
+    Connection *admin;
+};
+
+void server_ignore_client_environment(void)
+{
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "PG") || g_str_has_prefix(*name, "MYSQL_"))
+            g_unsetenv(*name);
+}
+
+Server *server_new(const Engine *engine, const char *bindir, gboolean trust,
+                   ServerProgress progress, gpointer data)
+{
+    Server *server = g_new0(Server, 1);
+    server->engine = engine;
+    server->bindir = g_strdup(bindir);
+    server->trust = trust;
+    server->progress = progress;
+    server->progress_data = data;
+    return server;
+}
+
+static void stop(Server *server)
+{
+    process_stop(&server->pid, server->engine->stop_signal);
+    g_clear_pointer(&server->admin, connection_close);
+    g_clear_pointer(&server->folder, folder_free);
+    g_clear_pointer(&server->data, g_free);
+    g_clear_pointer(&server->log, g_free);
+    g_clear_pointer(&server->settings, g_free);
+}
+
+void server_free(Server *server)
+{
+    stop(server);
+    g_free(server->bindir);
+    g_free(server);
+}
+
+const Engine *server_engine(const Server *server)
+{
+    return server->engine;
+}
+
+const char *server_log_path(const Server *server)
+{
+    return server->log;
+}
+
+Connection *server_connect(const Server *server, Login login, GError **error)
+{
+    login.folder = server->folder->path;
+    return server->engine->client->connect(&login, error);
+}
+
+static void report(const Server *server, const char *before, const char *after)
+{
+    g_autofree char *doing =
+        g_strconcat(before, dialect_title(server->engine->dialect), after, NULL);
+    if (server->progress)
+        server->progress(doing, server->progress_data);
+}
+
+static gboolean fail_with_log(const Server *server, const char *what, GError **error)
+{
+    g_autofree char *log = NULL;
+    if (!g_file_get_contents(server->log, &log, NULL, NULL))
+        log = g_strdup("");
+    /* MySQL follows its error with pages about shutting down. */
+    const char *shown = strstr(g_strchomp(log), "[ERROR]");
+    if (shown) {
+        log[(gsize)(shown - log) + strcspn(shown, "\n")] = '\0';
+    } else {
+        shown = log + strlen(log);
+        for (int lines = 0; shown > log && (shown[-1] != '\n' || ++lines < LOG_LINES_SHOWN);)
+            shown--;
+    }
+    return fail(error, ERROR_SERVER, "%s in %s %s. Its log says:\n%s",
+                dialect_title(server->engine->dialect), server->bindir, what, shown);
+}
+
+static ServerPaths paths_of(const Server *server)
+{
+    return (ServerPaths){server->bindir, server->folder->path, server->data, server->log};
+}
+
+static gboolean launch(Server *server, GStrvBuilder *builder, int death_signal, GError **error)
+{
+    g_auto(GStrv) command = g_strv_builder_end(builder);
+    server->pid = process_start(command, server->folder->path, server->log, death_signal, error);
+    return server->pid != 0;
+}
+
+static gboolean initialise(Server *server, GError **error)
+{
+    report(server, "Setting up ", " for its first use");
+    ServerPaths paths = paths_of(server);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    server->engine->init_command(command, &paths);
+    if (!launch(server, command, SIGKILL, error))
+        return FALSE;
+    gboolean succeeded = FALSE;
+    while (!process_has_ended(&server->pid, &succeeded))
+        if (!interrupt_wait(-1, POLL_MS, error))
+            return FALSE;
+    return succeeded || fail_with_log(server, "could not be set up", error);
+}
+
+static gboolean boot(Server *server, const GPtrArray *settings, GError **error)
+{
+    ServerPaths paths = paths_of(server);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    server->engine->start_command(command, &paths, settings);
+    if (!launch(server, command, server->engine->stop_signal, error))
+        return FALSE;
+
+    gint64 deadline = g_get_monotonic_time() + START_LIMIT_SECONDS * G_TIME_SPAN_SECOND;
+    while (!(server->admin = server_connect(server, (Login){.role = ROLE_ADMIN}, NULL))) {
+        if (process_has_ended(&server->pid, NULL) || g_get_monotonic_time() > deadline)
+            return fail_with_log(server, "did not start", error);
+        if (!interrupt_wait(-1, POLL_MS, error))
+            return FALSE;
+    }
+    return server->engine->reset(server->admin, server->trust, error);
+}
+
+static gboolean open_folder(Server *server, GError **error)
+{
+    stop(server);
+    server->folder = folder_new(error);
+    if (!server->folder)
+        return FALSE;
+    server->data = g_build_filename(server->folder->path, "data", NULL);
+    server->log = g_build_filename(server->folder->path, "server.log", NULL);
+    return TRUE;
+}
+
+static gboolean start(Server *server, const GPtrArray *settings, GError **error)
+{
+    if (!process_can_reach(server->bindir))
+        return fail(error, ERROR_SERVER,
+                    "under root, servers run as the user nobody, who cannot enter %s. Install "
+                    "the server somewhere else, such as /opt, or run locklab as an ordinary user",
+                    server->bindir);
+    report(server, "Starting ", "");
+    g_autofree char *template = template_path(server->engine, server->bindir);
+    if (!open_folder(server, error))
+        return FALSE;
+    if (template_copy_out(template, server->data)) {
+        if (boot(server, settings, NULL))
+            return TRUE;
+        if (!interrupt_check(error) || !open_folder(server, error))
+            return FALSE;
+    }
+
+    /* There is no template, or it is damaged. */
+    folder_remove_tree(template);
+    if (!initialise(server, error))
+        return FALSE;
+    template_save(template, server->data);
+    report(server, "Starting ", "");
+    return boot(server, settings, error);
+}
+
+gboolean server_prepare(Server *server, const GPtrArray *settings, GError **error)
+{
+    g_autoptr(GString) wanted = g_string_new(NULL);
+    for (guint i = 0; i < settings->len; i++)
+        g_string_append_printf(wanted, "%s\n", (const char *)settings->pdata[i]);
+
+    if (g_strcmp0(server->settings, wanted->str) == 0 &&
+        server->engine->reset(server->admin, server->trust, NULL))
+        return TRUE;
+    if (!interrupt_check(error) || !start(server, settings, error)) {
+        stop(server);
+        return FALSE;
+    }
+    server->settings = g_strdup(wanted->str);
+    return TRUE;
+}

@@ -1,0 +1,29 @@
+/* A private, throw-away server. It listens only on a socket in its own folder, and dies with the
+ * thread that started it. */
+#pragma once
+
+#include "engine/connection.h"
+
+typedef struct Server Server;
+
+typedef void (*ServerProgress)(const char *doing, gpointer data);
+
+/* Starts nothing yet. `trust` makes the sessions superusers. `progress` may be NULL. */
+Server *server_new(const Engine *engine, const char *bindir, gboolean trust,
+                   ServerProgress progress, gpointer data);
+void server_free(Server *server);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)
+
+/* Gives an empty database on a server that runs with these settings. It starts a new server if
+ * there is none, if the settings differ, or if the old one cannot be cleaned. */
+gboolean server_prepare(Server *server, const GPtrArray *settings, GError **error);
+
+/* Fills in where the server is. */
+Connection *server_connect(const Server *server, Login login, GError **error);
+
+const Engine *server_engine(const Server *server);
+const char *server_log_path(const Server *server);
+
+/* Drops the variables with which the client libraries would pick another server or other
+ * options. Call it before any thread starts. */
+void server_ignore_client_environment(void);
