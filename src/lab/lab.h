@@ -1,0 +1,68 @@
+/* Runs sessions' instructions on real connections and reports what happens as events. It is the
+ * only code that decides whether a statement has finished, waits or failed, and it asks the server.
+ * Nothing happens between calls: the owner calls lab_pump() in a loop, from one thread. */
+#pragma once
+
+#include "engine/server.h"
+#include "model/event.h"
+
+typedef struct Lab Lab;
+
+typedef struct {
+    int sessions;
+    Isolation isolation;
+    gboolean interactive; /* someone watches: snapshots have every lock, and no default times out */
+    EventListener listener;
+    gpointer listener_data;
+} LabOptions;
+
+/* Connects to a server that has been prepared. */
+Lab *lab_new(Server *server, const LabOptions *options, GError **error);
+void lab_free(Lab *lab);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lab, lab_free)
+
+/* Adds to a session's script. \cancel and \disconnect act at once on a statement in flight. */
+void lab_push(Lab *lab, int session, const Instruction *instruction, Origin origin);
+
+/* Waits until something happens, `wake_fd` (or -1) is readable or `limit_ms` (or -1) is up, and
+ * then does what there is to do. Fails when the server has gone or locklab is interrupted. */
+gboolean lab_pump(Lab *lab, int wake_fd, int limit_ms, GError **error);
+
+/* Every statement has answered or is known to wait, and nothing more can be sent. A slow
+ * statement that was typed, and a cycle that the server has left standing, do not count. */
+gboolean lab_is_settled(const Lab *lab);
+gboolean lab_has_cycle(const Lab *lab);
+
+SessionState lab_state(const Lab *lab, int session);
+SessionSet lab_blockers(const Lab *lab, int session);
+
+/* It has a statement in flight, or more of its script to run. */
+gboolean lab_is_busy(const Lab *lab, int session);
+
+/* It has restarted its script and is not yet back where it was. */
+gboolean lab_is_retrying(const Lab *lab, int session);
+
+/* Such as "PostgreSQL 18 · read committed". */
+char *lab_describe(const Lab *lab);
+
+/* Makes the table that \emit writes to. */
+gboolean lab_create_emitted(Lab *lab, GError **error);
+
+/* How far a run on the Lab's own session came. */
+typedef struct {
+    Instruction *instruction; /* the last that ran, or NULL */
+    Result *result;           /* its result */
+    gboolean blocked;         /* it was cancelled because it had to wait for a session */
+    gboolean left_open;       /* it ended inside a transaction, which was rolled back */
+} Aside;
+
+void aside_clear(Aside *aside);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Aside, aside_clear)
+
+/* Runs set-up or a check on a session of the Lab's own, which makes no events and can read the
+ * other sessions' variables. It stops at the first error, and after `limit_seconds` unless 0. */
+gboolean lab_run_aside(Lab *lab, Instruction *const *instructions, guint count, int limit_seconds,
+                       Aside *aside, GError **error);
+
+/* Ends that session, so that nothing it set outlives set-up. */
+void lab_close_aside(Lab *lab);

@@ -1,0 +1,240 @@
+/* Asks the server who waits for whom, and pictures the locks and deadlocks that it reports. */
+#include "lab/lab_private.h"
+
+#include "engine/interrupt.h"
+#include "model/error.h"
+
+enum {
+    /* While a statement runs, looks come at doubling intervals between these two. */
+    FIRST_LOOK_MS = 1,
+    RUNNING_LOOK_MS = 16,
+    /* A known wait rarely changes without some statement ending, but a timeout can do it. */
+    WAITING_LOOK_MS = 250,
+    /* A running statement takes locks as it goes. */
+    RUNNING_PICTURE_MS = 250,
+    /* A cycle that stands this long is one that the server does not look for, or not yet. */
+    LASTING_CYCLE_MS = 500,
+    /* A session can switch off the notice of its deadlock check, or catch a cancel. */
+    ANNOUNCEMENT_MS = 500,
+    MAX_FAILED_LOOKS = 100,
+};
+
+static gint64 milliseconds_since(gint64 time)
+{
+    return (g_get_monotonic_time() - time) / G_TIME_SPAN_MILLISECOND;
+}
+
+gboolean lookout_connect(Lab *lab)
+{
+    Monitor *monitor = &lab->monitor;
+    if (lab->error || !interrupt_check(&lab->error))
+        return FALSE;
+    if (monitor->connection && monitor->connection->state != SESSION_DISCONNECTED)
+        return TRUE;
+    g_autoptr(GError) cause = NULL;
+    Connection *fresh = server_connect(lab->server, (Login){.role = ROLE_MONITOR}, &cause);
+    if (!fresh)
+        return fail(&lab->error, ERROR_SERVER, "the %s server has stopped (%s)",
+                    dialect_title(lab->engine->dialect), cause->message);
+    g_clear_pointer(&monitor->connection, connection_close);
+    monitor->connection = fresh;
+    return TRUE;
+}
+
+static void look_in(Lab *lab, int milliseconds)
+{
+    lab->look_interval_ms = milliseconds;
+    lab->next_look = g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND;
+}
+
+void lookout_expect(Lab *lab)
+{
+    look_in(lab, FIRST_LOOK_MS);
+}
+
+void lookout_doubt(Lab *lab)
+{
+    lab->picture_stale = lab->options.interactive;
+    lab->next_look = lab->cycle_since = 0;
+    for (int i = 0; i < lab->count; i++) {
+        Flight *flight = &lab->sessions[i].flight;
+        if (flight->known_to_wait)
+            flight->active_since = g_get_monotonic_time();
+        flight->known_to_wait = FALSE;
+        if (flight->instruction)
+            look_in(lab, 0);
+    }
+}
+
+static Snapshot *snapshot_of_sessions(const Lab *lab)
+{
+    Snapshot *snapshot = snapshot_new();
+    for (int i = 0; i < lab->count; i++)
+        snapshot_add_party(snapshot, lab->connections[i] ? lab->connections[i]->id : 0,
+                           session_is_aside(&lab->sessions[i]) ? "locklab" : session_name(i));
+    return snapshot;
+}
+
+/* A session may cancel or end the monitor, so one failure is no reason to stop. */
+static Snapshot *observe(Lab *lab, gboolean detailed)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_of_sessions(lab);
+    g_autoptr(GError) cause = NULL;
+    if (lab->engine->observe(&lab->monitor, snapshot, detailed, &cause)) {
+        lab->failed_looks = 0;
+        return g_steal_pointer(&snapshot);
+    }
+    if (lookout_connect(lab) && ++lab->failed_looks > MAX_FAILED_LOOKS)
+        fail(&lab->error, ERROR_SERVER, "the server's locks cannot be read: %s", cause->message);
+    return NULL;
+}
+
+static void remember(Snapshot **slot, const Snapshot *snapshot)
+{
+    g_clear_pointer(slot, snapshot_unref);
+    *slot = snapshot_ref(snapshot);
+}
+
+/* The picture from just before a deadlock is the only record of what its members held. One in
+ * which a statement is on its way to an answer may already be from after it. */
+static void remember_if_at_rest(Lab *lab, const Snapshot *snapshot)
+{
+    for (int i = 0; i < lab->count; i++) {
+        const Flight *flight = &lab->sessions[i].flight;
+        if (flight->instruction && !snapshot_is_waiting(snapshot, i) &&
+            milliseconds_since(flight->active_since) < RUNNING_PICTURE_MS)
+            return;
+    }
+    remember(&lab->before_deadlock, snapshot);
+}
+
+static gboolean has_passed_deadlock_check(const Session *session)
+{
+    const Connection *connection = session->lab->connections[session->index];
+    gboolean pending =
+        session->flight.cancelled || (connection->announces_waits && !connection->wait_announced);
+    return !pending || milliseconds_since(session->flight.blocked_since) > ANNOUNCEMENT_MS;
+}
+
+static void update_flight(Session *session, const Snapshot *snapshot, gboolean fresh_cycle)
+{
+    Lab *lab = session->lab;
+    Flight *flight = &session->flight;
+    SessionSet blockers = 0;
+    for (int other = 0; other < lab->options.sessions; other++)
+        if (snapshot_waits_for(snapshot, session->index, other))
+            blockers |= SESSION_BIT(other);
+    if (!blockers)
+        flight->blocked_since = 0;
+    else if (!flight->blocked_since)
+        flight->blocked_since = g_get_monotonic_time();
+
+    /* The statement that closes a cycle can show as waiting just before a victim is chosen. */
+    gboolean known = blockers && !fresh_cycle && has_passed_deadlock_check(session);
+    if (blockers != flight->blockers || known != flight->known_to_wait)
+        lab->picture_stale = lab->options.interactive;
+    if (flight->known_to_wait)
+        flight->active_since = g_get_monotonic_time();
+    flight->known_to_wait = known;
+    flight->blockers = blockers;
+    if (known && blockers != flight->told) {
+        flight->told = blockers;
+        Event *event = event_new(EVENT_WAITING, session->index);
+        event->blockers = blockers;
+        lab_emit(lab, event);
+    }
+    session_report_state(session);
+}
+
+void lookout_look(Lab *lab)
+{
+    int interval = CLAMP(lab->look_interval_ms * 2, FIRST_LOOK_MS, RUNNING_LOOK_MS);
+    g_autoptr(Snapshot) snapshot = observe(lab, FALSE);
+    look_in(lab, interval);
+    if (!snapshot)
+        return;
+
+    g_autoptr(GArray) cycle = snapshot_cycle(snapshot);
+    if (!cycle->len)
+        lab->cycle_since = 0;
+    else if (!lab->cycle_since)
+        lab->cycle_since = g_get_monotonic_time();
+    gboolean fresh_cycle = cycle->len && milliseconds_since(lab->cycle_since) < LASTING_CYCLE_MS;
+
+    gboolean all_wait = TRUE;
+    for (int i = 0; i < lab->count; i++) {
+        if (!lab->sessions[i].flight.instruction)
+            continue;
+        update_flight(&lab->sessions[i], snapshot, fresh_cycle);
+        all_wait &= lab->sessions[i].flight.known_to_wait;
+    }
+    if (all_wait)
+        look_in(lab, WAITING_LOOK_MS);
+    else if (interval == RUNNING_LOOK_MS &&
+             milliseconds_since(lab->picture_time) > RUNNING_PICTURE_MS)
+        lab->picture_stale = lab->options.interactive;
+    if (!lab->options.interactive)
+        remember_if_at_rest(lab, snapshot);
+}
+
+void lookout_take_picture(Lab *lab)
+{
+    g_autoptr(Snapshot) snapshot = observe(lab, TRUE);
+    lab->picture_time = g_get_monotonic_time();
+    if (!snapshot)
+        return;
+    lab->picture_stale = FALSE;
+    remember_if_at_rest(lab, snapshot);
+    if (lab->picture && snapshot_equal(lab->picture, snapshot))
+        return;
+    remember(&lab->picture, snapshot);
+    Event *event = event_new(EVENT_LOCKS, NO_SESSION);
+    event->snapshot = snapshot_ref(snapshot);
+    lab_emit(lab, event);
+}
+
+/* Without a report, the waits that were seen form a chain, and the statement that came last must
+ * have closed it: the chain's head waits for its tail. */
+static void close_chain(Snapshot *cycle, const Snapshot *before, int victim)
+{
+    int head = victim;
+    int tail = victim;
+    for (guint hop = 0; hop < before->waits->len; hop++) {
+        for (guint i = 0; i < before->waits->len; i++) {
+            Wait wait = g_array_index(before->waits, Wait, i);
+            snapshot_add_wait(cycle, wait.waiter, wait.blocker);
+            head = wait.waiter == head ? wait.blocker : head;
+            tail = wait.blocker == tail ? wait.waiter : tail;
+        }
+    }
+    g_autoptr(GArray) seen = snapshot_cycle(cycle);
+    if (seen->len || head == tail)
+        return;
+    snapshot_add_wait(cycle, head, tail);
+    snapshot_add_lock(cycle, &(Lock){.owner = head, .kind = LOCK_UNSEEN});
+}
+
+void lookout_report_deadlock(Lab *lab, int victim, const Result *result)
+{
+    if (!lookout_connect(lab))
+        return;
+    Event *event = event_new(EVENT_DEADLOCK, victim);
+    Snapshot *cycle = event->snapshot = snapshot_of_sessions(lab);
+    event->result = result_ref(result);
+    event->text = lab->engine->read_deadlock(&lab->monitor, victim, result, cycle);
+    snapshot_party(cycle, victim)->victim = TRUE;
+
+    const Snapshot *before = lab->before_deadlock;
+    if (before && !cycle->waits->len)
+        close_chain(cycle, before, victim);
+    for (guint i = 0; before && i < before->locks->len; i++) {
+        const Lock *lock = &g_array_index(before->locks, Lock, i);
+        if (lock->granted ||
+            (snapshot_is_waiting(cycle, lock->owner) && !snapshot_wanted(cycle, lock->owner)))
+            snapshot_add_lock(cycle, lock);
+    }
+    for (int i = 0; i < lab->count; i++)
+        if (lab->connections[i] && snapshot_is_waiting(cycle, i))
+            snapshot_party(cycle, i)->statement = snapshot_keep(cycle, lab->connections[i]->sql);
+    lab_emit(lab, event);
+}
