@@ -1,0 +1,37 @@
+-- The store's first version. File N.sql takes a store from version N - 1 to N.
+-- A released file never changes: add the next one.
+
+-- A lesson is a built-in lesson's id, or the absolute path of a file. Times are Unix seconds.
+CREATE TABLE progress (
+    lesson       TEXT    NOT NULL,
+    engine       TEXT    NOT NULL,
+    scene        TEXT    NOT NULL, -- where the learner last was
+    step         INTEGER NOT NULL, -- how many of that scene's steps were done
+    updated_at   INTEGER NOT NULL,
+    completed_at INTEGER,
+    PRIMARY KEY (lesson, engine)
+);
+
+-- Every answer that was given, second tries too.
+CREATE TABLE predictions (
+    id          INTEGER PRIMARY KEY,
+    lesson      TEXT    NOT NULL,
+    engine      TEXT    NOT NULL,
+    scene       TEXT    NOT NULL,
+    step        INTEGER NOT NULL,
+    question    TEXT    NOT NULL,
+    answer      TEXT    NOT NULL,
+    correct     INTEGER NOT NULL,
+    answered_at INTEGER NOT NULL
+);
+CREATE INDEX predictions_by_lesson ON predictions (lesson);
+
+CREATE TABLE reports (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    happened_at INTEGER NOT NULL,
+    engine      TEXT    NOT NULL,
+    source      TEXT,
+    graph       TEXT    NOT NULL, -- JSON: parties, locks and waits
+    text        TEXT    NOT NULL, -- the server's own report
+    timeline    TEXT              -- a lesson that leads to the deadlock
+);

@@ -1,0 +1,47 @@
+/* Where the learner is in each lesson, and what they predicted. */
+#include "store/store_private.h"
+
+gboolean store_save_place(Store *store, Place place, gboolean completed, GError **error)
+{
+    static const char sql[] =
+        "INSERT INTO progress (lesson, engine, scene, step, updated_at, completed_at)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, CASE WHEN ?6 THEN ?5 END) "
+        "ON CONFLICT (lesson, engine) DO UPDATE SET scene = ?3, step = ?4, updated_at = ?5,"
+        " completed_at = coalesce(completed_at, excluded.completed_at)";
+    return store_run(store,
+                     store_prepare(store, sql, "tttiii", place.lesson, dialect_name(place.dialect),
+                                   place.scene, (gint64)place.step,
+                                   g_get_real_time() / G_USEC_PER_SEC, (gint64)completed),
+                     error);
+}
+
+gboolean store_save_prediction(Store *store, Place place, const char *question, const char *answer,
+                               gboolean correct, GError **error)
+{
+    static const char sql[] =
+        "INSERT INTO predictions (lesson, engine, scene, step, question, answer, correct,"
+        " answered_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    return store_run(store,
+                     store_prepare(store, sql, "tttittii", place.lesson,
+                                   dialect_name(place.dialect), place.scene, (gint64)place.step,
+                                   question, answer, (gint64)correct,
+                                   g_get_real_time() / G_USEC_PER_SEC),
+                     error);
+}
+
+gboolean store_read_progress(Store *store, const char *lesson, Progress *progress, GError **error)
+{
+    static const char sql[] =
+        "WITH latest AS (SELECT correct, max(id) FROM predictions WHERE lesson = ?1"
+        " GROUP BY engine, scene, step) "
+        "SELECT count(*), count(completed_at), (SELECT count(*) FROM latest WHERE correct),"
+        " (SELECT count(*) FROM latest WHERE NOT correct) FROM progress WHERE lesson = ?1";
+    g_autoptr(sqlite3_stmt) query = store_prepare(store, sql, "t", lesson);
+    if (!query || sqlite3_step(query) != SQLITE_ROW)
+        return store_fail(store, error);
+    *progress = (Progress){.started = sqlite3_column_int(query, 0) > 0,
+                           .completed = sqlite3_column_int(query, 1) > 0,
+                           .right = sqlite3_column_int(query, 2),
+                           .missed = sqlite3_column_int(query, 3)};
+    return TRUE;
+}

@@ -1,0 +1,49 @@
+/* Deadlocks that are kept. */
+#include "store/store_private.h"
+
+#include "model/error.h"
+
+gboolean store_save_report(Store *store, Report *report, GError **error)
+{
+    static const char sql[] = "INSERT INTO reports (happened_at, engine, source, graph, text,"
+                              " timeline) VALUES (?, ?, ?, ?, ?, ?)";
+    g_autofree char *graph = graph_encode(report->snapshot);
+    if (!store_run(store,
+                   store_prepare(store, sql, "ittttt", report->time, dialect_name(report->dialect),
+                                 report->source, graph, report->text, report->timeline),
+                   error))
+        return FALSE;
+    report->id = sqlite3_last_insert_rowid(store->db);
+    return TRUE;
+}
+
+static char *text_at(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? g_utf8_make_valid(text, -1) : NULL;
+}
+
+gboolean store_visit_reports(Store *store, gint64 id, ReportVisitor visit, gpointer data,
+                             GError **error)
+{
+    static const char sql[] = "SELECT id, happened_at, engine, source, graph, text, timeline "
+                              "FROM reports WHERE id BETWEEN ? AND ? ORDER BY id";
+    g_autoptr(sqlite3_stmt) row = store_prepare(store, sql, "ii", id, id ? id : G_MAXINT64);
+    int status = SQLITE_ERROR;
+    while (row && (status = sqlite3_step(row)) == SQLITE_ROW) {
+        g_autoptr(Report) report = g_new0(Report, 1);
+        g_autofree char *engine = text_at(row, 2);
+        report->id = sqlite3_column_int64(row, 0);
+        report->time = sqlite3_column_int64(row, 1);
+        report->source = text_at(row, 3);
+        report->snapshot = graph_decode((const char *)sqlite3_column_text(row, 4));
+        report->text = text_at(row, 5);
+        report->timeline = text_at(row, 6);
+        if (!report->snapshot || !report->text || !engine ||
+            !dialect_parse(engine, &report->dialect))
+            return fail(error, ERROR_STORE, "%s: report %" G_GINT64_FORMAT " is damaged",
+                        store->path, report->id);
+        visit(report, data);
+    }
+    return status == SQLITE_DONE || store_fail(store, error);
+}

@@ -1,0 +1,50 @@
+/* The learner's SQLite file. Every write is committed before it returns. A file that is damaged,
+ * someone else's or from a newer locklab is refused and left as it is. */
+#pragma once
+
+#include "model/dialect.h"
+#include "model/report.h"
+
+typedef struct Store Store;
+
+typedef enum {
+    STORE_READ,  /* changes nothing on disk; a missing file reads as an empty store */
+    STORE_WRITE, /* makes the file, or migrates it */
+} StoreAccess;
+
+char *store_default_path(void);
+
+/* `schema_folder` has the migrations, 1.sql and up. */
+Store *store_open(const char *path, const char *schema_folder, StoreAccess access, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* A point in a lesson. */
+typedef struct {
+    const char *lesson;
+    Dialect dialect;
+    const char *scene;
+    guint step;
+} Place;
+
+/* One lesson, over all engines. */
+typedef struct {
+    gboolean started;
+    gboolean completed;
+    int right; /* predictions, each by its latest answer */
+    int missed;
+} Progress;
+
+gboolean store_save_place(Store *store, Place place, gboolean completed, GError **error);
+gboolean store_save_prediction(Store *store, Place place, const char *question, const char *answer,
+                               gboolean correct, GError **error);
+gboolean store_read_progress(Store *store, const char *lesson, Progress *progress, GError **error);
+
+/* Sets the report's id. */
+gboolean store_save_report(Store *store, Report *report, GError **error);
+
+typedef void (*ReportVisitor)(const Report *report, gpointer data);
+
+/* Visits the report with this id, or with 0 all of them, oldest first. */
+gboolean store_visit_reports(Store *store, gint64 id, ReportVisitor visit, gpointer data,
+                             GError **error);
