@@ -1,0 +1,96 @@
+#include "course/catalogue.h"
+
+#include "model/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void entry_free(gpointer data)
+{
+    CatalogueEntry *entry = data;
+    g_free(entry->path);
+    g_free(entry->id);
+    g_free(entry->chapter);
+    g_free(entry->chapter_title);
+    g_free(entry);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *sorted_paths(const char *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (*name != '.')
+            g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, compare_names);
+    return paths;
+}
+
+/* A chapter's title is the first line of its README.md. */
+static char *chapter_title(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "README.md", NULL);
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents(path, &text, NULL, NULL))
+        return lesson_id_of(folder);
+    text[strcspn(text, "\n")] = '\0';
+    return g_strstrip(g_utf8_make_valid(text + strspn(text, "#"), -1));
+}
+
+static void add_chapter(GPtrArray *catalogue, const char *folder)
+{
+    g_autoptr(GPtrArray) paths = sorted_paths(folder);
+    g_autofree char *title = chapter_title(folder);
+    for (guint i = 0; i < paths->len; i++) {
+        const char *path = paths->pdata[i];
+        if (!g_str_has_suffix(path, ".md") || g_str_has_suffix(path, "/README.md"))
+            continue;
+        CatalogueEntry *entry = g_new(CatalogueEntry, 1);
+        *entry = (CatalogueEntry){g_strdup(path), lesson_id_of(path), lesson_id_of(folder),
+                                  g_strdup(title)};
+        g_ptr_array_add(catalogue, entry);
+    }
+}
+
+GPtrArray *catalogue_scan(const char *lessons_folder, GError **error)
+{
+    g_autoptr(GPtrArray) catalogue = g_ptr_array_new_with_free_func(entry_free);
+    g_autoptr(GPtrArray) chapters = sorted_paths(lessons_folder);
+    for (guint i = 0; i < chapters->len; i++)
+        add_chapter(catalogue, chapters->pdata[i]);
+    if (catalogue->len)
+        return g_steal_pointer(&catalogue);
+    fail(error, ERROR_INPUT, "there are no lessons in %s; locklab is not installed whole",
+         lessons_folder);
+    return NULL;
+}
+
+char *catalogue_resolve(const GPtrArray *catalogue, const char *name, GError **error)
+{
+    for (guint i = 0; i < catalogue->len; i++) {
+        const CatalogueEntry *entry = catalogue->pdata[i];
+        if (g_str_equal(entry->id, name))
+            return g_strdup(entry->path);
+    }
+    if (g_file_test(name, G_FILE_TEST_EXISTS))
+        return g_strdup(name);
+    fail(error, ERROR_INPUT,
+         "'%s' is neither a lesson nor a file; 'locklab list' shows the lessons", name);
+    return NULL;
+}
+
+int catalogue_index(const GPtrArray *catalogue, const char *path)
+{
+    g_autofree char *real = realpath(path, NULL);
+    for (guint i = 0; real && i < catalogue->len; i++) {
+        g_autofree char *other = realpath(((CatalogueEntry *)catalogue->pdata[i])->path, NULL);
+        if (g_strcmp0(real, other) == 0)
+            return (int)i;
+    }
+    return -1;
+}

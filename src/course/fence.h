@@ -1,0 +1,35 @@
+/* Reads the info string of a lesson's fenced block: its role and its options. */
+#pragma once
+
+#include "model/scenario.h"
+
+typedef enum {
+    FENCE_SHOWN, /* no role: the block is only shown */
+    FENCE_STEPS,
+    FENCE_AWAIT,
+    FENCE_RESULT,
+    FENCE_REPORT,
+    FENCE_SETUP,
+    FENCE_FINALLY,
+    FENCE_INVARIANT,
+    FENCE_SETTINGS,
+    FENCE_CHALLENGE, /* a starter, data or observe block, which a timeline does not run */
+} FenceRole;
+
+typedef struct {
+    FenceRole role;
+    int actor;
+    DialectSet engines;
+    Expect expect;
+    GStrv codes;
+    gint64 affected;
+    gboolean always;
+    gboolean expect_broken;
+    gboolean needs_private;
+    gboolean starter;
+} Fence;
+
+/* The error names the word that is wrong. Clear the fence either way. */
+gboolean fence_parse(const char *info, Fence *fence, GError **error);
+void fence_clear(Fence *fence);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fence, fence_clear)

@@ -1,0 +1,168 @@
+#include "course/lesson.h"
+
+#include "model/error.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static void choice_free(gpointer data)
+{
+    Choice *choice = data;
+    line_free(choice->text);
+    line_free(choice->reason);
+    g_free(choice);
+}
+
+static void page_free(gpointer data)
+{
+    Page *page = data;
+    g_ptr_array_unref(page->prose);
+    g_ptr_array_unref(page->choices);
+    g_free(page);
+}
+
+static void scene_free(gpointer data)
+{
+    Scene *scene = data;
+    g_free(scene->title);
+    g_free(scene->name);
+    scenario_free(scene->scenario);
+    g_ptr_array_unref(scene->pages);
+    g_free(scene);
+}
+
+static void lesson_clear(gpointer data)
+{
+    Lesson *lesson = data;
+    g_free(lesson->path);
+    g_free(lesson->id);
+    g_free(lesson->title);
+    g_clear_pointer(&lesson->scenes, g_ptr_array_unref);
+}
+
+Lesson *lesson_ref(const Lesson *lesson)
+{
+    return g_atomic_rc_box_acquire((Lesson *)lesson);
+}
+
+void lesson_unref(Lesson *lesson)
+{
+    g_atomic_rc_box_release_full(lesson, lesson_clear);
+}
+
+Choice *page_add_choice(Page *page)
+{
+    Choice *choice = g_new(Choice, 1);
+    *choice = (Choice){line_new(), line_new(), FALSE};
+    g_ptr_array_add(page->choices, choice);
+    return choice;
+}
+
+gboolean page_is_empty(const Page *page)
+{
+    return !page->prose->len && !page->choices->len;
+}
+
+Page *scene_add_page(Scene *scene)
+{
+    Page *page = g_new0(Page, 1);
+    page->prose = text_new();
+    page->choices = g_ptr_array_new_with_free_func(choice_free);
+    g_ptr_array_add(scene->pages, page);
+    return page;
+}
+
+static char *hyphenate(const char *title)
+{
+    g_autofree char *lower = g_utf8_strdown(title, -1);
+    GString *name = g_string_new(NULL);
+    gboolean gap = FALSE;
+    for (const char *at = lower; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (g_unichar_isalnum(character) || g_unichar_ismark(character)) {
+            g_string_append(name, gap && name->len ? "-" : "");
+            g_string_append_unichar(name, character);
+            gap = FALSE;
+        } else {
+            gap |= character != '\'' && character != 0x2019;
+        }
+    }
+    return g_string_free(name, FALSE);
+}
+
+Scene *lesson_add_scene(Lesson *lesson, const char *title)
+{
+    Scene *scene = g_new(Scene, 1);
+    *scene = (Scene){g_strdup(title), hyphenate(title ? title : lesson->id),
+                     scenario_new(lesson->path), g_ptr_array_new_with_free_func(page_free)};
+    scene_add_page(scene);
+    if (!lesson->scenes)
+        lesson->scenes = g_ptr_array_new_with_free_func(scene_free);
+    g_ptr_array_add(lesson->scenes, scene);
+    return scene;
+}
+
+gboolean lesson_check_steps(const Lesson *lesson, GError **error)
+{
+    return lesson->engines ||
+           fail(error, ERROR_INPUT,
+                "%s:1: there are no steps; a step is a block that opens with ```sql A",
+                lesson->path);
+}
+
+gboolean lesson_runs_here(const Lesson *lesson)
+{
+    for (guint i = 0; i < lesson->scenes->len; i++)
+        if (((const Scene *)lesson->scenes->pdata[i])->scenario->steps->len)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean lesson_keep_scene(Lesson *lesson, const char *name, GError **error)
+{
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *wanted = hyphenate(valid);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < lesson->scenes->len; i++) {
+        const Scene *scene = lesson->scenes->pdata[i];
+        if (g_str_equal(scene->name, wanted)) {
+            g_ptr_array_set_size(lesson->scenes, (gint)i + 1);
+            g_ptr_array_remove_range(lesson->scenes, 0, i);
+            return TRUE;
+        }
+        g_string_append_printf(names, "%s%s", i ? ", " : "", scene->name);
+    }
+    return fail(error, ERROR_INPUT, "%s has no scene '%s'; it has %s", lesson->path, name,
+                names->str);
+}
+
+char *lesson_id_of(const char *path)
+{
+    g_autofree char *name = g_filename_display_basename(path);
+    char *extension = strrchr(name, '.');
+    if (extension && extension != name)
+        *extension = '\0';
+    const char *after_number = name + strspn(name, G_CSET_DIGITS);
+    gsize separators = strspn(after_number, "-_. ");
+    gboolean numbered = after_number > name && separators && after_number[separators];
+    return g_strdup(numbered ? after_number + separators : name);
+}
+
+Lesson *lesson_load(const char *path, Dialect dialect, GError **error)
+{
+    /* Not g_file_get_contents(), which would read an endless file to its end. */
+    g_autofree char *text = g_malloc(LESSON_MAX_BYTES + 1);
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(text, 1, LESSON_MAX_BYTES + 1, file) : 0;
+    int cause = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (cause)
+        fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(cause));
+    else if (length > LESSON_MAX_BYTES)
+        fail(error, ERROR_INPUT, "%s: a lesson may be %d MB at most", path, LESSON_MAX_BYTES >> 20);
+    else
+        return lesson_parse(text, (gssize)length, path, dialect, error);
+    return NULL;
+}

@@ -1,0 +1,67 @@
+/* A lesson as one engine sees it: scenes, each a Scenario with the prose between its steps. */
+#pragma once
+
+#include "model/scenario.h"
+#include "model/text.h"
+
+enum { LESSON_MAX_BYTES = 8 << 20, MAX_CHOICES = 9 };
+
+typedef struct {
+    Line *text;
+    Line *reason; /* shown to whoever picks it; may be empty */
+    gboolean right;
+} Choice;
+
+/* What the learner reads between two steps. Where it is empty, the page before it still applies. */
+typedef struct {
+    Text *prose;        /* not yet wrapped */
+    GPtrArray *choices; /* Choice: a prediction about the next step, if there are any */
+    guint question_at;  /* the line of `prose` before which the choices stand */
+    guint judged_after; /* the step that settles the prediction */
+} Page;
+
+typedef struct {
+    char *title; /* NULL in a lesson without scene headings */
+    char *name;  /* the title in lower case with hyphens */
+    Scenario *scenario;
+    GPtrArray *pages; /* Page: one before each step, and one after the last */
+} Scene;
+
+/* Counted by reference, and not changed once it is shared. */
+typedef struct {
+    char *path;
+    char *id;
+    char *title;
+    Dialect dialect;
+    DialectSet engines; /* those for which it has steps */
+    gboolean challenge;
+    GPtrArray *scenes; /* Scene; at least one */
+} Lesson;
+
+Lesson *lesson_load(const char *path, Dialect dialect, GError **error);
+
+/* `path` names the text in messages. A length of -1 means up to the first NUL. */
+Lesson *lesson_parse(const char *text, gssize length, const char *path, Dialect dialect,
+                     GError **error);
+Lesson *lesson_ref(const Lesson *lesson);
+void lesson_unref(Lesson *lesson);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lesson, lesson_unref)
+
+/* Fails for a file that has no steps on any engine. */
+gboolean lesson_check_steps(const Lesson *lesson, GError **error);
+
+/* Whether it has steps for the engine that it was read for. */
+gboolean lesson_runs_here(const Lesson *lesson);
+
+/* Drops the other scenes. */
+gboolean lesson_keep_scene(Lesson *lesson, const char *name, GError **error);
+
+/* The file's name without its leading number and its extension. */
+char *lesson_id_of(const char *path);
+
+gboolean page_is_empty(const Page *page);
+
+/* For the reader. */
+Scene *lesson_add_scene(Lesson *lesson, const char *title);
+Page *scene_add_page(Scene *scene);
+Choice *page_add_choice(Page *page);

@@ -1,0 +1,418 @@
+/* Reads a lesson's Markdown into scenes, for one engine. */
+#include "course/lesson.h"
+#include "course/prose.h"
+#include "course/steps.h"
+#include "model/error.h"
+#include "model/setting.h"
+#include "model/sql.h"
+
+#include <string.h>
+
+typedef struct {
+    Lesson *lesson;
+    char **lines;
+    guint line_count;
+    int line; /* of the mistake, if there is one */
+    gboolean has_scenes;
+    Scene *scene;             /* the first one is the text above the first scene heading */
+    GPtrArray *expecting;     /* Step: those that a result block would speak of; NULL if none */
+    DialectSet block_engines; /* of the last block of steps */
+    int question_line;        /* of a prediction that no step has followed yet */
+    int claims;
+} Reader;
+
+static Page *current_page(const Reader *reader)
+{
+    return reader->scene->pages->pdata[reader->scene->pages->len - 1];
+}
+
+static gboolean is_ours(const Reader *reader, DialectSet engines)
+{
+    return (engines & DIALECT_BIT(reader->lesson->dialect)) != 0;
+}
+
+static GStrv filled_lines(const char *body)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) lines = g_strsplit(body, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (*g_strstrip(*line))
+            g_strv_builder_add(builder, *line);
+    return g_strv_builder_end(builder);
+}
+
+/* A block for another engine is split too, by that engine's rules, so that its mistakes show. */
+static GPtrArray *split_block(Reader *reader, const Fence *fence, const char *body, GError **error)
+{
+    Dialect dialect = reader->lesson->dialect;
+    if (!is_ours(reader, fence->engines))
+        dialect = (Dialect)g_bit_nth_lsf(fence->engines, -1);
+    Splitter splitter = splitter_new(dialect);
+    ScriptTail tail;
+    g_autoptr(GPtrArray) instructions = script_split(&splitter, body, reader->line + 1, &tail);
+    if (*tail.unclosed) {
+        reader->line = tail.unclosed_line;
+        fail(error, ERROR_INPUT, "the %s that opens here is never closed", tail.unclosed);
+        return NULL;
+    }
+    for (guint i = 0; i < instructions->len; i++) {
+        const Instruction *instruction = instructions->pdata[i];
+        gboolean allowed =
+            fence->role == FENCE_STEPS || fence->role == FENCE_CHALLENGE ||
+            instruction->kind <=
+                (fence->role == FENCE_INVARIANT ? INSTRUCTION_STATEMENT : INSTRUCTION_ENDIF);
+        if (instruction_check(instruction, error) &&
+            (allowed ||
+             fail(error, ERROR_INPUT, "'\\%s' belongs in a session's block", instruction->command)))
+            continue;
+        reader->line = instruction->line;
+        return NULL;
+    }
+    return g_steal_pointer(&instructions);
+}
+
+/* Gives each new step its page. A prediction is about the last of them. */
+static void add_pages(Reader *reader, GPtrArray *expecting)
+{
+    guint steps = reader->scene->scenario->steps->len;
+    current_page(reader)->judged_after = steps - 1;
+    while (reader->scene->pages->len <= steps)
+        scene_add_page(reader->scene);
+    reader->question_line = 0;
+    g_clear_pointer(&reader->expecting, g_ptr_array_unref);
+    reader->expecting = expecting;
+}
+
+static gboolean check_step_block(Reader *reader, const Fence *fence, GError **error)
+{
+    if (reader->has_scenes && !reader->scene->title)
+        return fail(error, ERROR_INPUT, "steps belong in a scene: move them below a '##' heading");
+    reader->lesson->engines |= fence->engines;
+    reader->block_engines = fence->engines;
+    if (!is_ours(reader, fence->engines) || (fence->actor >= 0 && fence->role != FENCE_AWAIT))
+        return TRUE;
+    const GPtrArray *steps = reader->scene->scenario->steps;
+    for (guint i = steps->len; i-- > 0;) {
+        const Step *earlier = steps->pdata[i];
+        if (fence->actor < 0 ? earlier->expect.kind == EXPECT_DEADLOCK
+                             : earlier->actor == fence->actor || earlier->actor < NO_SESSION)
+            return TRUE;
+    }
+    if (fence->actor >= 0)
+        return fail(error, ERROR_INPUT, "'await %s' comes before any step of that session",
+                    session_name(fence->actor));
+    return fail(error, ERROR_INPUT, "'%s' needs an earlier step with expect=deadlock",
+                fence->role == FENCE_REPORT    ? "report"
+                : fence->actor == ACTOR_VICTIM ? "victim"
+                                               : "survivor");
+}
+
+/* An await or a report: a step that sends nothing. */
+static gboolean read_silent_step(Reader *reader, const Fence *fence, const char *body,
+                                 GError **error)
+{
+    g_auto(GStrv) lines = filled_lines(body);
+    if (fence->role == FENCE_AWAIT && *lines)
+        return fail(error, ERROR_INPUT, "an 'await' block is empty, but this one has '%s'", *lines);
+    if (!check_step_block(reader, fence, error))
+        return FALSE;
+    if (!is_ours(reader, fence->engines))
+        return TRUE;
+    Step *step = scenario_add_step(reader->scene->scenario,
+                                   fence->role == FENCE_AWAIT ? STEP_AWAIT : STEP_REPORT,
+                                   fence->actor, reader->line);
+    GPtrArray *expecting = g_ptr_array_new();
+    if (step->kind == STEP_AWAIT) {
+        steps_set_expectation(step, fence);
+        g_ptr_array_add(expecting, step);
+    } else {
+        step->expect.rows = g_steal_pointer(&lines);
+    }
+    add_pages(reader, expecting);
+    return TRUE;
+}
+
+static gboolean read_steps(Reader *reader, const Fence *fence, const GPtrArray *instructions,
+                           GError **error)
+{
+    if (!instructions->len)
+        return fail(error, ERROR_INPUT, "this 'sql' block has no statement");
+    if (!check_step_block(reader, fence, error))
+        return FALSE;
+    if (!is_ours(reader, fence->engines))
+        return TRUE;
+    add_pages(reader,
+              steps_add_block(reader->scene->scenario, fence, instructions, ++reader->claims));
+    return reader->expecting->len || (fence->expect == EXPECT_OK && fence->affected < 0) ||
+           fail(error, ERROR_INPUT, "'expect' and 'affected' need a statement in their block");
+}
+
+static gboolean read_result(Reader *reader, const Fence *fence, const char *body, GError **error)
+{
+    /* Without an engine of its own, it goes with the block above it. */
+    DialectSet engines = fence->engines == DIALECTS_ALL ? reader->block_engines : fence->engines;
+    if (reader->block_engines && !is_ours(reader, engines))
+        return TRUE;
+    if (!reader->expecting || !reader->expecting->len)
+        return fail(error, ERROR_INPUT, "'result' needs a session's statement above it");
+    for (guint i = 0; i < reader->expecting->len; i++) {
+        Step *step = reader->expecting->pdata[i];
+        if (step->expect.rows)
+            return fail(error, ERROR_INPUT, "the step above has a 'result' already, on line %d",
+                        step->expect.rows_line);
+        step->expect.rows = filled_lines(body);
+        step->expect.rows_line = reader->line;
+        step->claim = step->kind == STEP_SCRIPT ? reader->claims : 0;
+    }
+    return TRUE;
+}
+
+static gboolean read_settings(Reader *reader, const Fence *fence, const char *body, GError **error)
+{
+    g_autoptr(GPtrArray) unused = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *settings =
+        is_ours(reader, fence->engines) ? reader->scene->scenario->settings : unused;
+    g_auto(GStrv) lines = g_strsplit(body, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        reader->line++;
+        (*line)[strcspn(*line, "#")] = '\0';
+        if (*g_strstrip(*line) && !g_str_has_prefix(*line, "--") &&
+            !setting_parse(*line, reader->lesson->dialect, settings, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean read_sql(Reader *reader, const Fence *fence, const char *body, GError **error)
+{
+    g_autoptr(GPtrArray) instructions = split_block(reader, fence, body, error);
+    if (!instructions)
+        return FALSE;
+    if (fence->role == FENCE_STEPS)
+        return read_steps(reader, fence, instructions, error);
+    if (fence->role == FENCE_INVARIANT && !instructions->len)
+        return fail(error, ERROR_INPUT, "this 'invariant' has no query");
+    reader->lesson->challenge |= fence->starter;
+    if (fence->role == FENCE_CHALLENGE || !is_ours(reader, fence->engines))
+        return TRUE;
+
+    Scenario *scenario = reader->scene->scenario;
+    scenario->needs_private |= fence->needs_private;
+    for (guint i = 0; i < instructions->len; i++) {
+        if (fence->role == FENCE_INVARIANT)
+            scenario_add_invariant(scenario, instructions->pdata[i], fence->always,
+                                   fence->expect_broken);
+        else
+            g_ptr_array_add(fence->role == FENCE_SETUP ? scenario->setup : scenario->finally,
+                            instruction_ref(instructions->pdata[i]));
+    }
+    return TRUE;
+}
+
+/* Markdown lets a fence run on to the end of the file, or past the next block's opening line. */
+static gboolean check_closed(Reader *reader, cmark_node *block, const char *body, GError **error)
+{
+    guint body_lines = 0;
+    for (const char *at = body; (at = strchr(at, '\n')); at++)
+        body_lines++;
+    guint closing = (guint)reader->line + body_lines;
+    const char *last = closing < reader->line_count ? reader->lines[closing] : "";
+    const char *opening = reader->lines[reader->line - 1];
+    gboolean swallowed = !strstr(opening, "````") && strstr(opening, "```") &&
+                         (g_str_has_prefix(body, "```") || strstr(body, "\n```"));
+    return (!swallowed && (strstr(last, "```") || strstr(last, "~~~"))) ||
+           fail(error, ERROR_INPUT, "the block '%s' is never closed with ```",
+                cmark_node_get_fence_info(block));
+}
+
+static gboolean read_fenced(Reader *reader, cmark_node *block, DialectSet engines, GError **error)
+{
+    g_auto(Fence) fence = {0};
+    if (!fence_parse(cmark_node_get_fence_info(block), &fence, error))
+        return FALSE;
+    if (!(fence.engines & engines))
+        return fail(error, ERROR_INPUT, "'engine=' contradicts the quotation around this block");
+    fence.engines &= engines;
+    const char *body = cmark_node_get_literal(block);
+    if (*cmark_node_get_fence_info(block) && !check_closed(reader, block, body, error))
+        return FALSE;
+    reader->scene->scenario->uses_emit |= fence.role != FENCE_SHOWN && strstr(body, "emit");
+
+    switch (fence.role) {
+    case FENCE_SHOWN:
+        if (is_ours(reader, fence.engines))
+            prose_add_block(current_page(reader)->prose, block);
+        return TRUE;
+    case FENCE_AWAIT:
+    case FENCE_REPORT:
+        return read_silent_step(reader, &fence, body, error);
+    case FENCE_RESULT:
+        return read_result(reader, &fence, body, error);
+    case FENCE_SETTINGS:
+        return read_settings(reader, &fence, body, error);
+    default:
+        return read_sql(reader, &fence, body, error);
+    }
+}
+
+static gboolean end_scene(Reader *reader, GError **error)
+{
+    g_clear_pointer(&reader->expecting, g_ptr_array_unref);
+    reader->block_engines = 0;
+    if (reader->question_line && reader->scene->scenario->steps->len) {
+        reader->line = reader->question_line;
+        return fail(error, ERROR_INPUT, "this prediction ('- [ ]') has no step after it");
+    }
+    reader->question_line = 0;
+    return steps_check_scripts(reader->scene->scenario, &reader->line, error);
+}
+
+static gboolean start_scene(Reader *reader, cmark_node *heading, GError **error)
+{
+    if (!end_scene(reader, error))
+        return FALSE;
+    const Scene *opening = reader->lesson->scenes->pdata[0];
+    g_autofree char *title = prose_plain(heading);
+    reader->scene = lesson_add_scene(reader->lesson, title);
+    scenario_inherit(reader->scene->scenario, opening->scenario);
+    if (reader->lesson->scenes->len == 2) {
+        Page *page = current_page(reader);
+        g_ptr_array_unref(page->prose);
+        page->prose = g_ptr_array_ref(((Page *)opening->pages->pdata[0])->prose);
+    }
+    return TRUE;
+}
+
+static gboolean read_prediction(Reader *reader, cmark_node *list, GError **error)
+{
+    Page *page = current_page(reader);
+    if (page->choices->len)
+        return fail(error, ERROR_INPUT, "the next step has a prediction already, on line %d",
+                    reader->question_line);
+    reader->question_line = reader->line;
+    page->question_at = page->prose->len;
+    return prose_read_choices(list, page, error);
+}
+
+static gboolean is_scene_heading(cmark_node *block)
+{
+    return cmark_node_get_type(block) == CMARK_NODE_HEADING &&
+           cmark_node_get_heading_level(block) == 2;
+}
+
+/* A block that would run is never left out in silence because a list or quotation holds it. */
+static gboolean check_nothing_nested(Reader *reader, cmark_node *block, GError **error)
+{
+    cmark_iter *iterator = cmark_iter_new(block);
+    gboolean fine = TRUE;
+    while (fine && cmark_iter_next(iterator) != CMARK_EVENT_DONE) {
+        cmark_node *node = cmark_iter_get_node(iterator);
+        g_auto(Fence) fence = {0};
+        if (cmark_node_get_type(node) != CMARK_NODE_CODE_BLOCK)
+            continue;
+        reader->line = cmark_node_get_start_line(node);
+        fine = fence_parse(cmark_node_get_fence_info(node), &fence, error) &&
+               (fence.role == FENCE_SHOWN ||
+                fail(error, ERROR_INPUT,
+                     "the block '%s' is inside a list or quotation; start it at the left margin",
+                     cmark_node_get_fence_info(node)));
+    }
+    cmark_iter_free(iterator);
+    return fine;
+}
+
+static gboolean read_block(Reader *reader, cmark_node *block, DialectSet engines, GError **error)
+{
+    reader->line = cmark_node_get_start_line(block);
+    if (cmark_node_get_type(block) == CMARK_NODE_CODE_BLOCK)
+        return read_fenced(reader, block, engines, error);
+    if (!check_nothing_nested(reader, block, error))
+        return FALSE;
+    if (!is_ours(reader, engines))
+        return TRUE;
+    if (prose_is_task_list(block))
+        return read_prediction(reader, block, error);
+    prose_add_block(current_page(reader)->prose, block);
+    return TRUE;
+}
+
+static gboolean read_top_block(Reader *reader, cmark_node *block, GError **error)
+{
+    if (cmark_node_get_type(block) == CMARK_NODE_HEADING && !reader->lesson->title) {
+        reader->lesson->title = prose_plain(block);
+        if (!is_scene_heading(block))
+            return TRUE;
+    }
+    if (is_scene_heading(block))
+        return start_scene(reader, block, error);
+    DialectSet engines = prose_take_engine_label(block);
+    if (!engines)
+        return read_block(reader, block, DIALECTS_ALL, error);
+    for (cmark_node *part = cmark_node_first_child(block); part; part = cmark_node_next(part))
+        if (!read_block(reader, part, engines, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean read_document(Reader *reader, cmark_node *document, GError **error)
+{
+    for (cmark_node *block = cmark_node_first_child(document); block;
+         block = cmark_node_next(block))
+        reader->has_scenes |= is_scene_heading(block);
+    reader->scene = lesson_add_scene(reader->lesson, NULL);
+    for (cmark_node *block = cmark_node_first_child(document); block;
+         block = cmark_node_next(block))
+        if (!read_top_block(reader, block, error))
+            return FALSE;
+    if (!end_scene(reader, error))
+        return FALSE;
+    if (reader->has_scenes)
+        g_ptr_array_remove_index(reader->lesson->scenes, 0);
+    if (!reader->lesson->title)
+        reader->lesson->title = g_strdup(reader->lesson->id);
+    return TRUE;
+}
+
+/* The file's lines, without a byte-order mark, carriage returns or trailing spaces. */
+static GStrv clean_lines(const char *text, gsize length)
+{
+    g_autoptr(GString) copy = g_string_new_len(text, (gssize)length);
+    if (g_str_has_prefix(copy->str, "\xef\xbb\xbf"))
+        g_string_erase(copy, 0, 3);
+    for (gsize i = 0; i < copy->len; i++)
+        if (copy->str[i] == '\r')
+            copy->str[i] = copy->str[i + 1] == '\n' ? ' ' : '\n';
+    GStrv lines = g_strsplit_set(copy->str, "\n", -1);
+    for (char **line = lines; *line; line++)
+        g_strchomp(*line);
+    return lines;
+}
+
+Lesson *lesson_parse(const char *text, gssize length, const char *path, Dialect dialect,
+                     GError **error)
+{
+    const char *end = NULL;
+    if (!g_utf8_validate(text, length, &end)) {
+        int line = 1;
+        for (const char *at = text; at < end; at++)
+            line += *at == '\n';
+        fail(error, ERROR_INPUT, "%s:%d: this is not UTF-8 text; save the lesson as UTF-8", path,
+             line);
+        return NULL;
+    }
+    g_auto(GStrv) lines = clean_lines(text, (gsize)(end - text));
+    g_autofree char *clean = g_strjoinv("\n", lines);
+
+    g_autoptr(Lesson) lesson = g_atomic_rc_box_new0(Lesson);
+    lesson->path = g_filename_display_name(path);
+    lesson->id = lesson_id_of(path);
+    lesson->dialect = dialect;
+    Reader reader = {.lesson = lesson, .lines = lines, .line_count = g_strv_length(lines)};
+    cmark_node *document = cmark_parse_document(clean, strlen(clean), CMARK_OPT_DEFAULT);
+    gboolean read = read_document(&reader, document, error);
+    cmark_node_free(document);
+    g_clear_pointer(&reader.expecting, g_ptr_array_unref);
+    if (!read)
+        g_prefix_error(error, "%s:%d: ", lesson->path, reader.line);
+    return read ? g_steal_pointer(&lesson) : NULL;
+}

@@ -1,0 +1,171 @@
+#include "course/recorder.h"
+
+#include "model/sql.h"
+
+#include <string.h>
+
+typedef struct {
+    GString *lesson;
+    Dialect dialect;
+    char *info; /* of the block being gathered, or NULL */
+    GString *body;
+    const Call *waiting[MAX_SESSIONS]; /* written, and its end not yet */
+    int open_branches[MAX_SESSIONS];
+} Writer;
+
+static void end_block(Writer *writer)
+{
+    if (!writer->info)
+        return;
+    g_autoptr(GString) fence = g_string_new("```");
+    while (strstr(writer->body->str, fence->str))
+        g_string_append_c(fence, '`');
+    g_string_append_printf(writer->lesson, "\n%s%s\n%s%s\n", fence->str, writer->info,
+                           writer->body->str, fence->str);
+    g_clear_pointer(&writer->info, g_free);
+    g_string_truncate(writer->body, 0);
+}
+
+/* Goes on with the open block if it has this info string. */
+static void use_block(Writer *writer, const char *info)
+{
+    if (g_strcmp0(writer->info, info) == 0)
+        return;
+    end_block(writer);
+    writer->info = g_strdup(info);
+}
+
+static gboolean splits_wrongly(const char *spelled, Dialect dialect)
+{
+    Splitter splitter = splitter_new(dialect);
+    ScriptTail tail;
+    g_autoptr(GPtrArray) parts = script_split(&splitter, spelled, 1, &tail);
+    return parts->len > 1;
+}
+
+static void add_instruction(Writer *writer, const Instruction *instruction, Origin origin)
+{
+    guint attempts;
+    gboolean from_here;
+    g_autofree char *spelled = instruction_spell(instruction, instruction->text);
+    if (instruction->kind == INSTRUCTION_ATTEMPTS && origin == ORIGIN_TYPED &&
+        instruction_attempts(instruction, &attempts, &from_here))
+        g_string_append_printf(writer->body, "\\attempts %u here\n", attempts);
+    else if (splits_wrongly(spelled, writer->dialect))
+        g_string_append_printf(writer->body, "DELIMITER $$$\n%s\n$$$\nDELIMITER ;\n",
+                               instruction->text);
+    else
+        g_string_append_printf(writer->body, "%s\n", spelled);
+}
+
+static void append_ending(GString *info, const Call *call)
+{
+    if (call->outcome != OUTCOME_OK)
+        g_string_append_printf(info, " expect=%s", outcome_name(call->outcome));
+    if (call->outcome == OUTCOME_ERROR && call->code)
+        g_string_append_printf(info, " code=%s", call->code);
+}
+
+/* Adds an await for each waiting statement that had ended by this time, in their order. */
+static void write_endings(Writer *writer, guint before)
+{
+    for (;;) {
+        const Call *first = NULL;
+        for (int session = 0; session < MAX_SESSIONS; session++) {
+            const Call *call = writer->waiting[session];
+            if (call && call->ended && call->ended_at < before &&
+                (!first || call->ended_at < first->ended_at))
+                first = call;
+        }
+        if (!first)
+            return;
+        writer->waiting[first->session] = NULL;
+        g_autoptr(GString) info = g_string_new("await ");
+        g_string_append(info, session_name(first->session));
+        append_ending(info, first);
+        use_block(writer, info->str);
+        end_block(writer);
+    }
+}
+
+static void write_call(Writer *writer, const Call *call)
+{
+    write_endings(writer, call->sent_at);
+    g_autoptr(GString) info = g_string_new("sql ");
+    g_string_append(info, session_name(call->session));
+    gsize plain_length = info->len;
+    if (call->closed_deadlock)
+        g_string_append(info, " expect=deadlock");
+    else if (call->waited_for)
+        g_string_append(info, " expect=waits");
+    else
+        append_ending(info, call);
+    if (call->waited_for)
+        writer->waiting[call->session] = call;
+
+    InstructionKind kind = call->instruction->kind;
+    writer->open_branches[call->session] += (kind == INSTRUCTION_IF) - (kind == INSTRUCTION_ENDIF);
+    use_block(writer, info->str);
+    add_instruction(writer, call->instruction, call->origin);
+    if (info->len > plain_length)
+        end_block(writer);
+}
+
+static gboolean is_scripted(const Call *call)
+{
+    /* What the Lab sent by itself, it will send again. */
+    return call->origin == ORIGIN_TYPED || call->origin == ORIGIN_TIMELINE ||
+           (call->origin == ORIGIN_LAB && call->instruction->kind == INSTRUCTION_DISCONNECT);
+}
+
+/* How many calls at the start only build the tables. They become set-up, if steps remain. */
+static guint count_set_up(const Transcript *transcript)
+{
+    static const char *const builders[] = {"create", "insert", "alter", "drop", NULL};
+    for (guint i = 0; i < transcript->calls->len; i++) {
+        const Call *call = transcript->calls->pdata[i];
+        if (call->origin != ORIGIN_TYPED || !call->sql || !call->ended || call->waited_for ||
+            call->outcome != OUTCOME_OK || call->instruction->ending != ENDING_PLAIN ||
+            !sql_starts_with(call->sql, builders) ||
+            !g_str_equal(call->sql, call->instruction->text) ||
+            g_regex_match_simple("\\btemp", call->sql, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return i;
+    }
+    return 0;
+}
+
+char *recorder_write(const char *title, const Scenario *scenario, const Transcript *transcript,
+                     Dialect dialect)
+{
+    Writer writer = {.lesson = g_string_new(NULL), .dialect = dialect, .body = g_string_new(NULL)};
+    g_string_printf(writer.lesson, "# %s\n\nRecorded on %s.\n", title, dialect_title(dialect));
+    for (guint i = 0; i < scenario->settings->len; i++) {
+        use_block(&writer, "settings");
+        g_string_append_printf(writer.body, "%s\n", (const char *)scenario->settings->pdata[i]);
+    }
+    guint set_up = count_set_up(transcript);
+    for (guint i = 0; i < scenario->setup->len + set_up; i++) {
+        use_block(&writer, "sql setup");
+        add_instruction(
+            &writer,
+            i < scenario->setup->len
+                ? scenario->setup->pdata[i]
+                : ((Call *)transcript->calls->pdata[i - scenario->setup->len])->instruction,
+            ORIGIN_TIMELINE);
+    }
+    for (guint i = set_up; i < transcript->calls->len; i++)
+        if (is_scripted(transcript->calls->pdata[i]))
+            write_call(&writer, transcript->calls->pdata[i]);
+    write_endings(&writer, G_MAXUINT);
+
+    for (int session = 0; session < MAX_SESSIONS; session++) {
+        g_autofree char *info = g_strconcat("sql ", session_name(session), NULL);
+        for (; writer.open_branches[session] > 0; writer.open_branches[session]--) {
+            use_block(&writer, info);
+            g_string_append(writer.body, "\\endif\n");
+        }
+    }
+    end_block(&writer);
+    g_string_free(writer.body, TRUE);
+    return g_string_free(writer.lesson, FALSE);
+}
