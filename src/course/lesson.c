@@ -149,20 +149,36 @@ char *lesson_id_of(const char *path)
     return g_strdup(numbered ? after_number + separators : name);
 }
 
-Lesson *lesson_load(const char *path, Dialect dialect, GError **error)
+/* Not g_file_get_contents(), which would read an endless file to its end. */
+static GString *read_file(const char *path, GError **error)
 {
-    /* Not g_file_get_contents(), which would read an endless file to its end. */
-    g_autofree char *text = g_malloc(LESSON_MAX_BYTES + 1);
+    g_autoptr(GString) text = g_string_sized_new(LESSON_MAX_BYTES + 1);
     FILE *file = fopen(path, "re");
-    size_t length = file ? fread(text, 1, LESSON_MAX_BYTES + 1, file) : 0;
+    g_string_set_size(text, file ? fread(text->str, 1, LESSON_MAX_BYTES + 1, file) : 0);
     int cause = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);
     if (cause)
         fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(cause));
-    else if (length > LESSON_MAX_BYTES)
+    else if (text->len > LESSON_MAX_BYTES)
         fail(error, ERROR_INPUT, "%s: a lesson may be %d MB at most", path, LESSON_MAX_BYTES >> 20);
     else
-        return lesson_parse(text, (gssize)length, path, dialect, error);
+        return g_steal_pointer(&text);
     return NULL;
+}
+
+Lesson *lesson_load(const char *path, Dialect dialect, GError **error)
+{
+    g_autoptr(GString) text = read_file(path, error);
+    return text ? lesson_parse(text->str, (gssize)text->len, path, dialect, error) : NULL;
+}
+
+Lesson *lesson_load_for_play(const char *path, Dialect dialect, GError **error)
+{
+    if (!path)
+        return lesson_parse("# Free play", -1, "play", dialect, error);
+    if (!g_str_has_suffix(path, ".sql"))
+        return lesson_load(path, dialect, error);
+    g_autoptr(GString) text = read_file(path, error);
+    return text ? lesson_parse_set_up(text->str, (gssize)text->len, path, dialect, error) : NULL;
 }

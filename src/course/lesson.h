@@ -40,9 +40,17 @@ typedef struct {
 
 Lesson *lesson_load(const char *path, Dialect dialect, GError **error);
 
+/* For free play. A file that ends in .sql is taken as set-up, and no file as an empty database. */
+Lesson *lesson_load_for_play(const char *path, Dialect dialect, GError **error);
+
 /* `path` names the text in messages. A length of -1 means up to the first NUL. */
 Lesson *lesson_parse(const char *text, gssize length, const char *path, Dialect dialect,
                      GError **error);
+
+/* The same for plain SQL, which becomes the set-up of a lesson without steps. */
+Lesson *lesson_parse_set_up(const char *text, gssize length, const char *path, Dialect dialect,
+                            GError **error);
+
 Lesson *lesson_ref(const Lesson *lesson);
 void lesson_unref(Lesson *lesson);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lesson, lesson_unref)

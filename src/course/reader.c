@@ -359,7 +359,6 @@ static gboolean read_document(Reader *reader, cmark_node *document, GError **err
     for (cmark_node *block = cmark_node_first_child(document); block;
          block = cmark_node_next(block))
         reader->has_scenes |= is_scene_heading(block);
-    reader->scene = lesson_add_scene(reader->lesson, NULL);
     for (cmark_node *block = cmark_node_first_child(document); block;
          block = cmark_node_next(block))
         if (!read_top_block(reader, block, error))
@@ -368,8 +367,6 @@ static gboolean read_document(Reader *reader, cmark_node *document, GError **err
         return FALSE;
     if (reader->has_scenes)
         g_ptr_array_remove_index(reader->lesson->scenes, 0);
-    if (!reader->lesson->title)
-        reader->lesson->title = g_strdup(reader->lesson->id);
     return TRUE;
 }
 
@@ -388,15 +385,30 @@ static GStrv clean_lines(const char *text, gsize length)
     return lines;
 }
 
-Lesson *lesson_parse(const char *text, gssize length, const char *path, Dialect dialect,
-                     GError **error)
+static gboolean read_markdown(Reader *reader, const char *text, GError **error)
+{
+    cmark_node *document = cmark_parse_document(text, strlen(text), CMARK_OPT_DEFAULT);
+    gboolean read = read_document(reader, document, error);
+    cmark_node_free(document);
+    g_clear_pointer(&reader->expecting, g_ptr_array_unref);
+    return read;
+}
+
+static gboolean read_plain_sql(Reader *reader, const char *text, GError **error)
+{
+    return read_sql(reader, &(Fence){.role = FENCE_SETUP, .engines = DIALECTS_ALL}, text, error) &&
+           end_scene(reader, error);
+}
+
+static Lesson *parse(gboolean (*read)(Reader *, const char *, GError **), const char *text,
+                     gssize length, const char *path, Dialect dialect, GError **error)
 {
     const char *end = NULL;
     if (!g_utf8_validate(text, length, &end)) {
         int line = 1;
         for (const char *at = text; at < end; at++)
             line += *at == '\n';
-        fail(error, ERROR_INPUT, "%s:%d: this is not UTF-8 text; save the lesson as UTF-8", path,
+        fail(error, ERROR_INPUT, "%s:%d: this is not UTF-8 text; save the file as UTF-8", path,
              line);
         return NULL;
     }
@@ -407,12 +419,27 @@ Lesson *lesson_parse(const char *text, gssize length, const char *path, Dialect 
     lesson->path = g_filename_display_name(path);
     lesson->id = lesson_id_of(path);
     lesson->dialect = dialect;
-    Reader reader = {.lesson = lesson, .lines = lines, .line_count = g_strv_length(lines)};
-    cmark_node *document = cmark_parse_document(clean, strlen(clean), CMARK_OPT_DEFAULT);
-    gboolean read = read_document(&reader, document, error);
-    cmark_node_free(document);
-    g_clear_pointer(&reader.expecting, g_ptr_array_unref);
-    if (!read)
+    Reader reader = {.lesson = lesson,
+                     .lines = lines,
+                     .line_count = g_strv_length(lines),
+                     .scene = lesson_add_scene(lesson, NULL)};
+    if (!read(&reader, clean, error)) {
         g_prefix_error(error, "%s:%d: ", lesson->path, reader.line);
-    return read ? g_steal_pointer(&lesson) : NULL;
+        return NULL;
+    }
+    if (!lesson->title)
+        lesson->title = g_strdup(lesson->id);
+    return g_steal_pointer(&lesson);
+}
+
+Lesson *lesson_parse(const char *text, gssize length, const char *path, Dialect dialect,
+                     GError **error)
+{
+    return parse(read_markdown, text, length, path, dialect, error);
+}
+
+Lesson *lesson_parse_set_up(const char *text, gssize length, const char *path, Dialect dialect,
+                            GError **error)
+{
+    return parse(read_plain_sql, text, length, path, dialect, error);
 }

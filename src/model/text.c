@@ -132,6 +132,11 @@ void line_cut(Line *line, int width)
         line_add(line, style, "…");
 }
 
+void line_restyle(Line *line, Style style)
+{
+    memset(line->styles->str, style, line->styles->len);
+}
+
 void line_replace(Line *line, const char *word, Style style, const char *replacement)
 {
     g_autoptr(Line) replaced = line_new();

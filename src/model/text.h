@@ -46,6 +46,7 @@ void line_fill(Line *line, Style style, const char *glyph, int width);
 
 /* Cuts it with an ellipsis if it is wider than `width`. */
 void line_cut(Line *line, int width);
+void line_restyle(Line *line, Style style);
 void line_replace(Line *line, const char *word, Style style, const char *replacement);
 
 /* Lines, top to bottom. */

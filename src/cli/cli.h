@@ -1,0 +1,41 @@
+/* The command line: what every command is given, and the commands. */
+#pragma once
+
+#include "course/catalogue.h"
+#include "engine/engine.h"
+#include "store/store.h"
+
+typedef enum {
+    EXIT_OK = 0,
+    EXIT_FINDING = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_NO_SERVER = 3,
+} ExitStatus;
+
+typedef struct {
+    char **arguments; /* after the command's name */
+    char *engine;
+    char *bindir;
+    char *scene;
+    Isolation isolation;
+    int timeout;
+    gboolean all;
+    gboolean json;
+    gboolean trust;
+    gboolean ascii;
+    gboolean verbose;
+} Invocation;
+
+/* A command returns its exit status. If it sets *error, that decides the status instead. */
+typedef ExitStatus (*Command)(const Invocation *invocation, GError **error);
+
+int cli_main(int argc, char **argv);
+
+ExitStatus command_doctor(const Invocation *invocation, GError **error);
+ExitStatus command_learn(const Invocation *invocation, GError **error);
+ExitStatus command_list(const Invocation *invocation, GError **error);
+ExitStatus command_menu(const Invocation *invocation, GError **error);
+ExitStatus command_play(const Invocation *invocation, GError **error);
+ExitStatus command_progress(const Invocation *invocation, GError **error);
+ExitStatus command_reports(const Invocation *invocation, GError **error);
+ExitStatus command_run(const Invocation *invocation, GError **error);

@@ -1,0 +1,14 @@
+/* What commands find in their surroundings: locklab's own files, the store and an engine. */
+#pragma once
+
+#include "cli/cli.h"
+
+/* Beside the program in a checkout, else where it was installed. */
+char *context_data_path(const char *relative);
+
+GPtrArray *context_catalogue(GError **error);
+Store *context_store(StoreAccess access, GError **error);
+
+/* The one asked for; else the one in --bindir, the one last used on screen, or the first found.
+ * It may not be installed. */
+const Engine *context_engine(const Invocation *invocation);

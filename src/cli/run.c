@@ -1,0 +1,96 @@
+/* locklab run: plays timelines without the screen, and says what did not go as written. */
+#include "cli/context.h"
+#include "cli/output.h"
+#include "cli/run_output.h"
+#include "engine/locate.h"
+#include "lab/player.h"
+#include "model/error.h"
+
+static Lesson *load_lesson(const Invocation *invocation, const GPtrArray *catalogue,
+                           const char *name, Dialect dialect, GError **error)
+{
+    g_autofree char *path = catalogue_resolve(catalogue, name, error);
+    g_autoptr(Lesson) lesson = path ? lesson_load(path, dialect, error) : NULL;
+    gboolean usable = lesson && lesson_check_steps(lesson, error) &&
+                      (!invocation->scene || lesson_keep_scene(lesson, invocation->scene, error));
+    return usable ? g_steal_pointer(&lesson) : NULL;
+}
+
+static GPtrArray *load_lessons(const Invocation *invocation, Dialect dialect, GError **error)
+{
+    if (invocation->all == (invocation->arguments[0] != NULL)) {
+        fail(error, ERROR_INPUT, "usage: locklab run LESSON..., or locklab run --all");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) catalogue = context_catalogue(error);
+    if (!catalogue)
+        return NULL;
+    g_autoptr(GPtrArray) lessons = g_ptr_array_new_with_free_func((GDestroyNotify)lesson_unref);
+    guint count = invocation->all ? catalogue->len : g_strv_length(invocation->arguments);
+    for (guint i = 0; i < count; i++) {
+        const char *name = invocation->all ? ((CatalogueEntry *)catalogue->pdata[i])->id
+                                           : invocation->arguments[i];
+        Lesson *lesson = load_lesson(invocation, catalogue, name, dialect, error);
+        if (!lesson)
+            return NULL;
+        g_ptr_array_add(lessons, lesson);
+    }
+    return g_steal_pointer(&lessons);
+}
+
+static gboolean run_scene(const Invocation *invocation, Server *server, const Scene *scene,
+                          RunOutput *output, GError **error)
+{
+    PlayerOptions options = {.lab = {.sessions = 1,
+                                     .isolation = invocation->isolation,
+                                     .listener = run_output_event,
+                                     .listener_data = output},
+                             .limit_seconds = invocation->timeout};
+    run_output_begin_scene(output, scene);
+    g_autoptr(Player) player = player_new(server, scene->scenario, &options, error);
+    if (!player || !player_run(player, error))
+        return FALSE;
+    run_output_end_scene(output, player_transcript(player));
+    return TRUE;
+}
+
+static ExitStatus run_lesson(const Invocation *invocation, Server *server, const Lesson *lesson,
+                             RunOutput *output, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    run_output_begin_lesson(output, lesson);
+    for (guint i = 0; !cause && lesson_runs_here(lesson) && i < lesson->scenes->len; i++) {
+        const Scene *scene = lesson->scenes->pdata[i];
+        if (scene->scenario->steps->len)
+            run_scene(invocation, server, scene, output, &cause);
+    }
+    /* A failed set-up spoils one lesson. Without a server, none can run. */
+    if (cause && cause->code != ERROR_INPUT) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return EXIT_NO_SERVER;
+    }
+    gboolean passed = run_output_end_lesson(output, cause);
+    if (cause)
+        return EXIT_BAD_INPUT;
+    return passed ? EXIT_OK : EXIT_FINDING;
+}
+
+ExitStatus command_run(const Invocation *invocation, GError **error)
+{
+    const Engine *engine = context_engine(invocation);
+    g_autoptr(GPtrArray) lessons = load_lessons(invocation, engine->dialect, error);
+    g_autofree char *bindir = lessons ? locate_engine(engine, invocation->bindir, error) : NULL;
+    if (!bindir)
+        return EXIT_BAD_INPUT;
+
+    g_autoptr(Server) server = server_new(engine, bindir, invocation->trust, output_progress, NULL);
+    g_autoptr(RunOutput) output = run_output_new(invocation, lessons->len == 1);
+    ExitStatus status = EXIT_OK;
+    for (guint i = 0; i < lessons->len && status != EXIT_NO_SERVER; i++) {
+        ExitStatus own = run_lesson(invocation, server, lessons->pdata[i], output, error);
+        status = MAX(status, own);
+    }
+    if (status != EXIT_NO_SERVER)
+        run_output_totals(output);
+    return status;
+}

@@ -1,0 +1,199 @@
+#include "cli/run_output.h"
+
+#include "cli/output.h"
+#include "model/sql.h"
+#include "model/table.h"
+
+struct RunOutput {
+    const Invocation *invocation;
+    gboolean shows_steps;
+    const Lesson *lesson;
+    const Scene *scene;
+    json_t *steps;
+    json_t *failures;
+    guint passed;
+    guint failed;
+    guint skipped;
+};
+
+RunOutput *run_output_new(const Invocation *invocation, gboolean alone)
+{
+    RunOutput *output = g_new0(RunOutput, 1);
+    output->invocation = invocation;
+    output->shows_steps = !invocation->json && (alone || invocation->verbose);
+    return output;
+}
+
+void run_output_free(RunOutput *output)
+{
+    json_decref(output->steps);
+    json_decref(output->failures);
+    g_free(output);
+}
+
+void run_output_begin_lesson(RunOutput *output, const Lesson *lesson)
+{
+    output->lesson = lesson;
+    json_decref(output->steps);
+    json_decref(output->failures);
+    output->steps = json_array();
+    output->failures = json_array();
+}
+
+void run_output_begin_scene(RunOutput *output, const Scene *scene)
+{
+    output->scene = scene;
+    if (output->shows_steps)
+        output_line(STYLE_STRONG, "%s", scene->title ? scene->title : output->lesson->title);
+}
+
+void run_output_event(const Event *event, gpointer data)
+{
+    RunOutput *output = data;
+    if (event->kind != EVENT_FINDING)
+        return;
+    g_autofree char *message = g_utf8_make_valid(event->text, -1);
+    json_array_append_new(output->failures,
+                          json_pack("{s:s, s:i, s:s, s:s}", "file", output->lesson->path, "line",
+                                    event->line, "scene", output->scene->name, "message", message));
+}
+
+static json_t *rows_to_json(const Rows *rows)
+{
+    json_t *list = json_array();
+    for (guint row = 0; rows && row < rows->count; row++) {
+        json_t *cells = json_array();
+        for (guint column = 0; column < rows->columns->len; column++)
+            json_array_append_new(cells, json_pack("s?", rows_cell(rows, row, column)));
+        json_array_append_new(list, cells);
+    }
+    return list;
+}
+
+static json_t *call_to_json(const Call *call, const Scene *scene)
+{
+    json_t *blockers = json_array();
+    for (int session = 0; session < MAX_SESSIONS; session++)
+        if (call->waited_for & SESSION_BIT(session))
+            json_array_append_new(blockers, json_string(session_name(session)));
+    const Rows *rows = call->ended ? result_rows(call->result) : NULL;
+    Outcome outcome = call->ended ? call->outcome : OUTCOME_ERROR;
+    json_t *step = json_pack(
+        "{s:s, s:s, s:o, s:s, s:s?, s:o, s:s, s:i}", "session", session_name(call->session), "sql",
+        call->sql, "waited_for", blockers, "outcome", outcome_name(outcome), "code", call->code,
+        "rows", rows_to_json(rows), "scene", scene->name, "line", call->instruction->line);
+    if (outcome == OUTCOME_OK)
+        json_object_set_new(step, "affected", json_integer((json_int_t)call->result->affected));
+    else
+        json_object_set_new(step, "message",
+                            json_string(call->ended ? call->result->message : "it did not end"));
+    if (rows && rows->cut)
+        json_object_set_new(
+            step, "cut",
+            json_sprintf("the first %u of %" G_GUINT64_FORMAT " rows", rows->count, rows->total));
+    if (call->origin == ORIGIN_RETRY)
+        json_object_set_new(step, "retry", json_true());
+    return step;
+}
+
+static void add_outcome(Line *line, const Call *call)
+{
+    g_autofree char *blockers = session_set_spell(call->waited_for);
+    if (call->waited_for)
+        line_addf(line, STYLE_WAIT, "waited for %s, ", blockers);
+    const Rows *rows = call->ended ? result_rows(call->result) : NULL;
+    if (!call->ended)
+        line_add(line, STYLE_BAD, "did not end");
+    else if (call->outcome != OUTCOME_OK)
+        line_addf(line, STYLE_BAD, "%s %s", outcome_name(call->outcome),
+                  call->code ? call->code : "");
+    else if (rows && rows->cut)
+        line_addf(line, STYLE_WAIT, "%" G_GUINT64_FORMAT " rows, cut to %u", rows->total,
+                  rows->count);
+    else
+        line_add(line, STYLE_GOOD, "ok");
+}
+
+static void print_call(const RunOutput *output, const Call *call)
+{
+    enum { OUTCOME_WIDTH = 24, MAX_SQL_WIDTH = 76, MARGIN = 7 };
+    int sql_width = MIN(output_width() - OUTCOME_WIDTH - MARGIN, MAX_SQL_WIDTH);
+    g_autofree char *sql = sql_flatten(call->sql, output->lesson->dialect);
+    g_autoptr(Line) line = line_new();
+    line_addf(line, session_style(call->session), "  %s  ", session_name(call->session));
+    line_add_cut(line, call->origin == ORIGIN_TIMELINE ? STYLE_PLAIN : STYLE_DIM, sql, sql_width);
+    line_fill(line, STYLE_PLAIN, " ", sql_width + MARGIN);
+    add_outcome(line, call);
+    output_styled(line);
+
+    g_autoptr(Text) rows = text_new();
+    if (output->invocation->verbose && call->ended && result_rows(call->result))
+        table_draw(rows, result_rows(call->result), call->instruction->ending == ENDING_VERTICAL,
+                   output_width() - MARGIN);
+    for (guint i = 0; i < rows->len; i++)
+        output_line(STYLE_PLAIN, "      %s", ((const Line *)rows->pdata[i])->chars->str);
+}
+
+void run_output_end_scene(RunOutput *output, const Transcript *transcript)
+{
+    for (guint i = 0; i < transcript->calls->len; i++) {
+        const Call *call = transcript->calls->pdata[i];
+        if (call->sql && output->shows_steps)
+            print_call(output, call);
+        if (call->sql && output->invocation->json && call->origin != ORIGIN_LAB)
+            json_array_append_new(output->steps, call_to_json(call, output->scene));
+    }
+}
+
+static void print_verdict(const RunOutput *output, gboolean passed)
+{
+    const Lesson *lesson = output->lesson;
+    g_autoptr(Line) line = line_new();
+    if (lesson_runs_here(lesson))
+        line_add(line, passed ? STYLE_GOOD : STYLE_BAD, passed ? "pass" : "FAIL");
+    else
+        line_add(line, STYLE_WAIT, "skip");
+    line_addf(line, STYLE_PLAIN, "  %s ", lesson->id);
+    line_addf(line, STYLE_DIM, lesson_runs_here(lesson) ? "on %s" : "has no steps for %s",
+              dialect_title(lesson->dialect));
+    output_styled(line);
+    for (size_t i = 0; i < json_array_size(output->failures); i++) {
+        const json_t *failure = json_array_get(output->failures, i);
+        output_line(STYLE_PLAIN, "%s:%d: %s", lesson->path,
+                    (int)json_integer_value(json_object_get(failure, "line")),
+                    json_string_value(json_object_get(failure, "message")));
+    }
+}
+
+gboolean run_output_end_lesson(RunOutput *output, const GError *broken)
+{
+    const Lesson *lesson = output->lesson;
+    gboolean passed = !broken && json_array_size(output->failures) == 0;
+    if (!lesson_runs_here(lesson))
+        output->skipped++;
+    else if (passed)
+        output->passed++;
+    else
+        output->failed++;
+
+    if (output->invocation->json)
+        output_json(json_pack("{s:s, s:s, s:b, s:O, s:O, s:s*, s:s*}", "id", lesson->id, "engine",
+                              dialect_name(lesson->dialect), "passed", passed, "steps",
+                              output->steps, "failures", output->failures, "error",
+                              broken ? broken->message : NULL, "skipped",
+                              lesson_runs_here(lesson) ? NULL : "it has no steps for this engine"));
+    else
+        print_verdict(output, passed);
+    if (broken)
+        output_error(broken);
+    return passed;
+}
+
+void run_output_totals(const RunOutput *output)
+{
+    if (output->invocation->json || output->passed + output->failed + output->skipped < 2)
+        return;
+    g_autofree char *skipped = g_strdup_printf(", %u skipped", output->skipped);
+    output_line(STYLE_STRONG, "%u passed, %u failed%s", output->passed, output->failed,
+                output->skipped ? skipped : "");
+}

@@ -1,0 +1,271 @@
+#include "tui/actions.h"
+
+#include "course/catalogue.h"
+#include "model/graph.h"
+#include "tui/chooser.h"
+#include "tui/console.h"
+#include "tui/course_menu.h"
+#include "tui/pager.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+typedef void (*ActionFunction)(Workbench *bench, const char *argument);
+
+#define ACTION(name) static void name(Workbench *bench, G_GNUC_UNUSED const char *argument)
+
+ACTION(next)
+{
+    workbench_wish(bench, WISH_NEXT, 0, NULL);
+}
+
+ACTION(back)
+{
+    workbench_wish(bench, WISH_BACK, 0, NULL);
+}
+
+static void send_command(Workbench *bench, InstructionKind kind)
+{
+    g_autoptr(Instruction) command = instruction_new(kind, "");
+    workbench_wish(bench, WISH_SEND, bench->focus, command);
+}
+
+ACTION(cancel)
+{
+    Editor *editor = bench->consoles[bench->focus].editor;
+    if (bench->board->now.sessions[bench->focus].state >= SESSION_RUNNING) {
+        workbench_drop_wishes(bench);
+        send_command(bench, INSTRUCTION_CANCEL);
+    } else if (editor->text->len) {
+        editor_set(editor, "");
+    } else {
+        app_say(bench->view.app, STYLE_WAIT, "%s has nothing to cancel. ^D leaves locklab.",
+                session_name(bench->focus));
+    }
+}
+
+ACTION(disconnect)
+{
+    send_command(bench, INSTRUCTION_DISCONNECT);
+}
+
+ACTION(zoom)
+{
+    bench->zoomed = !bench->zoomed;
+}
+
+ACTION(locks)
+{
+    const Snapshot *snapshot = workbench_moment(bench)->locks;
+    Text *text = text_new();
+    if (snapshot) {
+        graph_draw_waits(text, snapshot, pager_width());
+        text_add_line(text);
+        graph_draw_locks(text, snapshot, pager_width());
+    }
+    if (text->len <= 1)
+        line_add(text_add_line(text), STYLE_DIM, "No locks are held.");
+    pager_open(bench->view.app, "Locks", text);
+}
+
+ACTION(reports)
+{
+    pager_choose_report(bench->view.app);
+}
+
+ACTION(report)
+{
+    if (bench->last_report)
+        pager_open_report(bench->view.app, bench->last_report);
+    else
+        reports(bench, "");
+}
+
+ACTION(restart)
+{
+    workbench_restart(bench);
+}
+
+ACTION(engine)
+{
+    app_choose_engine(bench->view.app, argument);
+}
+
+/* It is sent as if it were typed, so that a saved lesson has it too. */
+ACTION(sample)
+{
+    g_autofree char *path =
+        g_build_filename(bench->view.app->options->data_folder, "sample.sql", NULL);
+    g_autofree char *sql = NULL;
+    if (g_file_get_contents(path, &sql, NULL, NULL))
+        console_run(bench, sql);
+    else
+        app_say(bench->view.app, STYLE_BAD, "Cannot read %s.", path);
+}
+
+static char *unused_file_name(void)
+{
+    char *name = g_strdup("lesson.md");
+    for (int number = 2; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
+        g_free(name);
+        name = g_strdup_printf("lesson-%d.md", number);
+    }
+    return name;
+}
+
+/* Returns 0 or an errno. It never replaces a file. */
+static int write_new_file(const char *path, const char *text)
+{
+    FILE *file = fopen(path, "wxe");
+    if (!file)
+        return errno;
+    gboolean written = fputs(text, file) >= 0;
+    if (fclose(file) == 0 && written)
+        return 0;
+    int cause = errno;
+    remove(path);
+    return cause;
+}
+
+ACTION(save)
+{
+    App *app = bench->view.app;
+    if (!bench->board->now.transcript->calls->len) {
+        app_say(app, STYLE_WAIT, "Nothing has been sent yet, so there is nothing to save.");
+        return;
+    }
+    if (!*argument) {
+        g_autofree char *name = unused_file_name();
+        g_autofree char *command = g_strconcat("\\save ", name, NULL);
+        editor_remember(bench->consoles[bench->focus].editor,
+                        bench->consoles[bench->focus].editor->text->str);
+        editor_set(bench->consoles[bench->focus].editor, command);
+        app_say(app, STYLE_PLAIN, "Change the file's name if you like, then press Enter.");
+        return;
+    }
+    g_autofree char *unquoted = g_shell_unquote(argument, NULL);
+    const char *name = unquoted ? unquoted : argument;
+    g_autofree char *path = g_str_has_prefix(name, "~/")
+                                ? g_build_filename(g_get_home_dir(), name + 2, NULL)
+                                : g_strdup(name);
+    g_autofree char *title = lesson_id_of(path);
+    g_autofree char *lesson = workbench_record(bench, title);
+    int cause = write_new_file(path, lesson);
+    if (cause)
+        app_say(app, STYLE_BAD, "Not saved: %s: %s.", path, g_strerror(cause));
+    else
+        app_say(app, STYLE_GOOD, "Saved. To check it: locklab run %s", path);
+}
+
+ACTION(menu)
+{
+    course_menu_open(bench->view.app);
+}
+
+ACTION(next_lesson)
+{
+    const GPtrArray *catalogue = bench->view.app->options->catalogue;
+    int following = bench->catalogue_index + 1;
+    if (following > 0 && following < (int)catalogue->len)
+        workbench_open(bench->view.app, ((CatalogueEntry *)catalogue->pdata[following])->path, NULL,
+                       FALSE);
+    else
+        menu(bench, "");
+}
+
+ACTION(quit)
+{
+    bench->view.app->quitting = TRUE;
+}
+
+ACTION(help);
+
+static const struct {
+    const char *name;
+    const char *alias;
+    gunichar control; /* the letter to press with Ctrl, or 0 */
+    gunichar letter;  /* the one to press in the menu */
+    ActionFunction run;
+    const char *does;
+} ACTIONS[] = {
+    {"next", NULL, 'N', '.', next, "Run the next step"},
+    {"back", NULL, 'P', ',', back, "Look back one step"},
+    {"cancel", NULL, 'C', 'c', cancel, "Cancel the statement, or clear the line"},
+    {"disconnect", NULL, 0, 'd', disconnect, "Drop this session's connection"},
+    {"zoom", NULL, 0, 'z', zoom, "Give this session the whole screen, or undo that"},
+    {"locks", NULL, 0, 'l', locks, "Show every lock"},
+    {"report", NULL, 0, 'r', report, "Read the last deadlock's report"},
+    {"reports", NULL, 0, 'R', reports, "List the saved reports"},
+    {"restart", NULL, 0, 's', restart, "Start this scene again on a fresh database"},
+    {"engine", NULL, 0, 'e', engine, "Start again on another engine"},
+    {"sample", NULL, 0, 't', sample, "Create the repair shop's tables"},
+    {"save", NULL, 0, 'w', save, "Write what was sent as a lesson"},
+    {"onward", NULL, 0, 'n', next_lesson, "Open the next lesson"},
+    {"menu", NULL, 0, 'm', menu, "Go to the course menu"},
+    {"quit", "q", 'D', 'q', quit, "Leave"},
+    {"help", "?", 'X', 0, help, NULL},
+};
+
+/* Keys that are not actions, for the menu to mention. */
+static const char *const OTHER_KEYS[][3] = {
+    {"Answer a prediction", "1-9", "\\1 … \\9"},
+    {"Move between the sessions", "Tab", "\\a \\b \\c"},
+    {"Scroll", "PgUp PgDn", ""},
+};
+
+static void run_chosen(G_GNUC_UNUSED App *app, guint choice, gpointer bench)
+{
+    if (choice < G_N_ELEMENTS(ACTIONS) && ACTIONS[choice].does)
+        ACTIONS[choice].run(bench, "");
+}
+
+static void add_menu_item(Chooser *chooser, gunichar letter, const char *does, const char *key,
+                          const char *typed)
+{
+    Line *label = chooser_add(chooser, letter);
+    line_addf(label, letter ? STYLE_PLAIN : STYLE_DIM, letter ? "%-50s" : "   %-50s", does);
+    line_addf(label, STYLE_STRONG, "%-4s", key);
+    line_add(label, STYLE_DIM, typed);
+}
+
+ACTION(help)
+{
+    Chooser *chooser = chooser_open(bench->view.app, "Actions", run_chosen, bench, NULL);
+    for (gsize i = 0; ACTIONS[i].does; i++) {
+        char key[] = {ACTIONS[i].control ? '^' : '\0', (char)ACTIONS[i].control, '\0'};
+        g_autofree char *typed = g_strconcat("\\", ACTIONS[i].name, NULL);
+        add_menu_item(chooser, ACTIONS[i].letter, ACTIONS[i].does, key, typed);
+    }
+    for (gsize i = 0; i < G_N_ELEMENTS(OTHER_KEYS); i++)
+        add_menu_item(chooser, 0, OTHER_KEYS[i][0], OTHER_KEYS[i][1], OTHER_KEYS[i][2]);
+}
+
+gboolean actions_run_key(Workbench *bench, const Input *input)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(ACTIONS); i++) {
+        if (ACTIONS[i].control && input->code == CTRL_KEY(ACTIONS[i].control)) {
+            ACTIONS[i].run(bench, "");
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+gboolean actions_run_typed(Workbench *bench, const char *name, const char *argument)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(ACTIONS); i++) {
+        if (g_str_equal(name, ACTIONS[i].name) || g_strcmp0(name, ACTIONS[i].alias) == 0) {
+            ACTIONS[i].run(bench, argument);
+            return TRUE;
+        }
+    }
+    if (!*name || name[1])
+        return FALSE;
+    if (*name >= '1' && *name <= '9')
+        workbench_wish(bench, WISH_ANSWER, *name - '0', NULL);
+    else if (g_ascii_isalpha(*name) && g_ascii_tolower(*name) - 'a' < workbench_sessions(bench))
+        bench->focus = g_ascii_tolower(*name) - 'a';
+    else
+        return FALSE;
+    return TRUE;
+}

@@ -1,0 +1,63 @@
+/* What all views share: the stack of views, the engine in use, the driver and the store. */
+#pragma once
+
+#include "store/store.h"
+#include "tui/driver.h"
+#include "tui/input.h"
+#include "tui/terminal.h"
+#include "tui/tui.h"
+
+typedef struct App App;
+typedef struct View View;
+
+typedef struct {
+    void (*draw)(View *view, Rect area);
+    void (*handle)(View *view, const Input *input);
+    void (*free)(View *view);
+    /* The rest are for the view at the bottom of the stack. */
+    void (*hear)(View *view, const News *news);
+    void (*change_engine)(View *view);
+} ViewOps;
+
+/* Each view's own struct starts with this one. */
+struct View {
+    const ViewOps *ops;
+    App *app;
+};
+
+struct App {
+    const TuiOptions *options;
+    GPtrArray *views;   /* bottom first; all are drawn, and the top one gets the keys */
+    GPtrArray *retired; /* closed views, freed once their handler has returned */
+    Driver *driver;
+    Dialect dialect;
+    char *bindirs[DIALECT_COUNT]; /* NULL for one that has not been looked for or found */
+    Store *store;                 /* NULL if it could not be opened */
+    char *store_problem;          /* why nothing is being saved, or NULL */
+    char *starting;               /* what the server's start is doing, or NULL */
+    gint64 starting_since;
+    char *message; /* shown on the last line until the next key */
+    Style message_style;
+    gboolean wants_tick; /* set by a view while it draws something that counts seconds */
+    gboolean quitting;
+};
+
+void app_push(App *app, View *view);
+void app_pop(App *app);
+
+/* Closes every view, and shows this one. */
+void app_show(App *app, View *view);
+
+void app_say(App *app, Style style, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Takes the error of a write to the store, if there is one. */
+void app_note_store_error(App *app, GError *error);
+
+/* Asks which engine to use, or with a name switches at once. */
+void app_choose_engine(App *app, const char *name);
+
+/* The top line: a title, and the server or its start. */
+void app_draw_header(App *app, Rect area, const Line *title, const char *server);
+
+/* The last line: the message if there is one, else pairs of key and meaning, ended by NULL. */
+void app_draw_keys(const App *app, Rect area, const char *const *keys);

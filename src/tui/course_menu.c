@@ -1,0 +1,199 @@
+#include "tui/course_menu.h"
+
+#include "course/catalogue.h"
+#include "tui/chooser.h"
+#include "tui/layout.h"
+#include "tui/pager.h"
+#include "tui/workbench.h"
+
+enum { LIST_WIDTH = 38, PREVIEW_WIDTH = 72 };
+
+typedef struct {
+    const CatalogueEntry *entry;
+    Lesson *lesson; /* NULL if it has a mistake, which opening it will show */
+    Progress progress;
+    int row; /* in the list, counting the chapters' lines */
+} Item;
+
+typedef struct {
+    View view;
+    Item *items;
+    int count;
+    int selected;
+    int first;
+    Rect list; /* as last drawn */
+} CourseMenu;
+
+static Text *list_lines(CourseMenu *menu, int width)
+{
+    Text *text = text_new();
+    for (int i = 0; i < menu->count; i++) {
+        Item *item = &menu->items[i];
+        if (i == 0 || !g_str_equal(item->entry->chapter, item[-1].entry->chapter)) {
+            int done = 0;
+            int all = 0;
+            for (; i + all < menu->count &&
+                   g_str_equal(item[all].entry->chapter, item->entry->chapter);
+                 all++)
+                done += item[all].progress.completed;
+            text_add_line(text);
+            Line *heading = text_add_line(text);
+            line_add(heading, STYLE_STRONG, item->entry->chapter_title);
+            line_addf(heading, STYLE_DIM, "  %d/%d", done, all);
+        }
+        item->row = (int)text->len;
+        Line *line = text_add_line(text);
+        line_add(line, STYLE_PLAIN, i == menu->selected ? "▸ " : "  ");
+        if (item->progress.completed)
+            line_add(line, STYLE_GOOD, "✓ ");
+        else
+            line_add(line, STYLE_WAIT, item->progress.started ? "… " : "  ");
+        line_add(line, STYLE_PLAIN, item->lesson ? item->lesson->title : item->entry->id);
+        line_cut(line, width);
+        line_fill(line, STYLE_PLAIN, " ", width);
+        if (i == menu->selected)
+            line_restyle(line, STYLE_SELECTED);
+    }
+    return text;
+}
+
+static Text *preview_lines(const Item *item, int width)
+{
+    Text *text = text_new();
+    if (!item->lesson)
+        return text;
+    text_add_line(text);
+    text_add_string(text, STYLE_STRONG, item->lesson->title, width, 0);
+    text_add_string(text, STYLE_DIM, item->entry->id, width, 0);
+    text_add_line(text);
+    const Scene *scene = item->lesson->scenes->pdata[0];
+    const Page *opening = scene->pages->pdata[0];
+    if (opening->prose->len)
+        text_add_wrapped(text, opening->prose->pdata[0], width);
+    text_add_line(text);
+
+    Progress progress = item->progress;
+    if (progress.started)
+        line_add(text_add_line(text), progress.completed ? STYLE_GOOD : STYLE_WAIT,
+                 progress.completed ? "✓ Completed" : "… Started");
+    if (progress.right + progress.missed)
+        line_addf(text_add_line(text), STYLE_PLAIN, "%d of %d predictions right", progress.right,
+                  progress.right + progress.missed);
+    return text;
+}
+
+static void draw(View *view, Rect area)
+{
+    CourseMenu *menu = (CourseMenu *)view;
+    int done = 0;
+    for (int i = 0; i < menu->count; i++)
+        done += menu->items[i].progress.completed;
+    g_autoptr(Line) title = line_new();
+    line_add(title, STYLE_STRONG, "locklab");
+    line_addf(title, STYLE_PLAIN, " · %d of %d lessons done", done, menu->count);
+    app_draw_header(view->app, area, title, NULL);
+
+    int split = MIN(LIST_WIDTH, area.width / 2);
+    Rect left = {0, 1, split, area.height - 2};
+    Rect right = {split + 1, 1, area.width - split - 1, left.height};
+    layout_draw_named(left, "Course", NULL);
+    layout_draw_named(right, "Lesson", NULL);
+    layout_draw_divider(right, "┬");
+
+    menu->list = layout_body(left, TRUE);
+    g_autoptr(Text) list = list_lines(menu, menu->list.width);
+    int row = menu->items[menu->selected].row;
+    menu->first = CLAMP(menu->first, row - menu->list.height + 1, MAX(row - 2, 0));
+    terminal_draw_text(menu->list, list, menu->first);
+    Rect body = layout_body(right, TRUE);
+    g_autoptr(Text) preview =
+        preview_lines(&menu->items[menu->selected], MIN(body.width, PREVIEW_WIDTH));
+    terminal_draw_text(body, preview, 0);
+    app_draw_keys(view->app, area,
+                  (const char *[]){"Enter", "start", "Up Down", "choose", "p", "play", "e",
+                                   "engine", "r", "reports", "q", "quit", NULL});
+}
+
+static void handle_click(CourseMenu *menu, const Input *input)
+{
+    for (int i = 0; i < menu->count && rect_contains(menu->list, input->x, input->y); i++) {
+        if (menu->items[i].row != menu->first + input->y - menu->list.y)
+            continue;
+        if (i == menu->selected)
+            workbench_open(menu->view.app, menu->items[i].entry->path, NULL, FALSE);
+        menu->selected = i;
+    }
+}
+
+static void handle(View *view, const Input *input)
+{
+    CourseMenu *menu = (CourseMenu *)view;
+    switch (input->code) {
+    case INPUT_ENTER:
+    case CTRL_KEY('n'):
+        workbench_open(view->app, menu->items[menu->selected].entry->path, NULL, FALSE);
+        break;
+    case INPUT_CLICK:
+        handle_click(menu, input);
+        break;
+    case 'p':
+        workbench_open(view->app, NULL, NULL, TRUE);
+        break;
+    case 'e':
+        app_choose_engine(view->app, "");
+        break;
+    case 'r':
+        pager_choose_report(view->app);
+        break;
+    case 'q':
+    case CTRL_KEY('c'):
+    case CTRL_KEY('d'):
+        view->app->quitting = TRUE;
+        break;
+    default:
+        menu->selected = list_move(menu->selected, menu->count - 1, menu->list.height / 2, input);
+    }
+}
+
+static void hear(View *view, const News *news)
+{
+    if (news->kind == NEWS_FAILED)
+        app_say(view->app, STYLE_BAD, "%s", news->text);
+}
+
+static void start_server(View *view)
+{
+    App *app = view->app;
+    driver_open(app->driver, app->dialect, app->bindirs[app->dialect], NULL, 0, ISOLATION_DEFAULT);
+}
+
+static void menu_free(View *view)
+{
+    CourseMenu *menu = (CourseMenu *)view;
+    for (int i = 0; i < menu->count; i++)
+        g_clear_pointer(&menu->items[i].lesson, lesson_unref);
+    g_free(menu->items);
+    g_free(menu);
+}
+
+void course_menu_open(App *app)
+{
+    static const ViewOps ops = {draw, handle, menu_free, hear, start_server};
+    const GPtrArray *catalogue = app->options->catalogue;
+    CourseMenu *menu = g_new(CourseMenu, 1);
+    *menu = (CourseMenu){
+        .view.ops = &ops, .items = g_new0(Item, catalogue->len), .count = (int)catalogue->len};
+    for (int i = menu->count; i-- > 0;) {
+        Item *item = &menu->items[i];
+        GError *error = NULL;
+        item->entry = catalogue->pdata[i];
+        item->lesson = lesson_load(item->entry->path, app->dialect, NULL);
+        if (app->store)
+            store_read_progress(app->store, item->entry->id, &item->progress, &error);
+        app_note_store_error(app, error);
+        if (!item->progress.completed)
+            menu->selected = i;
+    }
+    app_show(app, &menu->view);
+    start_server(&menu->view);
+}

@@ -1,0 +1,27 @@
+/* The screen. */
+#pragma once
+
+#include "course/lesson.h"
+
+typedef enum { TUI_MENU, TUI_LESSON, TUI_PLAY } TuiStart;
+
+typedef struct {
+    TuiStart start;
+    const char *lesson; /* a path; for TUI_PLAY, the file whose set-up to start from, or NULL */
+    const char *scene;  /* or NULL */
+    Dialect dialect;
+    const char *bindir; /* that engine's */
+    Isolation isolation;
+    gboolean trust;
+    gboolean ascii;
+    const GPtrArray *catalogue;
+    const char *data_folder;
+} TuiOptions;
+
+/* Reads a lesson as the screen would: cut to one scene if that is given, and with steps for this
+ * engine unless it is for free play. */
+Lesson *tui_load_lesson(const char *path, const char *scene, gboolean playing, Dialect dialect,
+                        GError **error);
+
+/* Returns when the user leaves, with the terminal as it was. */
+gboolean tui_run(const TuiOptions *options, GError **error);

@@ -1,0 +1,421 @@
+#include "tui/workbench.h"
+
+#include "course/catalogue.h"
+#include "course/recorder.h"
+#include "model/sql.h"
+
+#include <string.h>
+
+const Moment *workbench_moment(const Workbench *bench)
+{
+    return bench->looking_at < 0 ? &bench->board->now
+                                 : &g_array_index(bench->board->past, Moment, bench->looking_at);
+}
+
+const Scene *workbench_scene(const Workbench *bench, const Moment *moment)
+{
+    return bench->lesson->scenes->pdata[moment->scene];
+}
+
+static const Scene *present_scene(const Workbench *bench)
+{
+    return workbench_scene(bench, &bench->board->now);
+}
+
+int workbench_sessions(const Workbench *bench)
+{
+    return driver_sessions_for(workbench_scene(bench, workbench_moment(bench)));
+}
+
+const Step *workbench_next_step(const Workbench *bench, const Moment *moment, int *session)
+{
+    const GPtrArray *steps = workbench_scene(bench, moment)->scenario->steps;
+    *session = NO_SESSION;
+    if (bench->playing || moment->steps_done >= steps->len)
+        return NULL;
+    const Step *step = steps->pdata[moment->steps_done];
+    if (step->actor >= 0)
+        *session = step->actor;
+    else if (moment->deadlock && step->actor == ACTOR_VICTIM)
+        *session = moment->deadlock->session;
+    else if (moment->deadlock && step->actor == ACTOR_SURVIVOR)
+        *session = snapshot_survivor(moment->deadlock->snapshot);
+    return step;
+}
+
+guint workbench_page_index(const Workbench *bench, const Moment *moment)
+{
+    const GPtrArray *pages = workbench_scene(bench, moment)->pages;
+    guint index = moment->steps_done;
+    while (index > 0 && page_is_empty(pages->pdata[index]))
+        index--;
+    return index;
+}
+
+const Page *workbench_open_question(const Workbench *bench)
+{
+    const Moment *now = &bench->board->now;
+    const Page *page = present_scene(bench)->pages->pdata[workbench_page_index(bench, now)];
+    gboolean open = !bench->playing && bench->looking_at < 0 && page->choices->len &&
+                    now->steps_done + (guint)now->stepping <= page->judged_after;
+    return open ? page : NULL;
+}
+
+const Step *workbench_report_step(const Workbench *bench, const Moment *moment)
+{
+    if (!moment->steps_done || moment->typed_last || !moment->deadlock || !moment->deadlock->text)
+        return NULL;
+    const Step *step =
+        workbench_scene(bench, moment)->scenario->steps->pdata[moment->steps_done - 1];
+    return step->kind == STEP_REPORT ? step : NULL;
+}
+
+/* The first scene from `scene` on that has anything for this engine, or the number of scenes. */
+static guint scene_with_content(const Lesson *lesson, guint scene, gboolean needs_steps)
+{
+    for (; scene < lesson->scenes->len; scene++) {
+        const Scene *each = lesson->scenes->pdata[scene];
+        if (each->scenario->steps->len || (!needs_steps && !page_is_empty(each->pages->pdata[0])))
+            break;
+    }
+    return scene;
+}
+
+static gboolean is_past_last(const Workbench *bench, const Moment *moment, gboolean of_steps)
+{
+    return !bench->playing &&
+           moment->steps_done == workbench_scene(bench, moment)->scenario->steps->len &&
+           scene_with_content(bench->lesson, moment->scene + 1, of_steps) ==
+               bench->lesson->scenes->len;
+}
+
+gboolean workbench_is_at_end(const Workbench *bench, const Moment *moment)
+{
+    return is_past_last(bench, moment, FALSE);
+}
+
+static void look_at(Workbench *bench, int moment)
+{
+    bench->looking_at = moment < (int)bench->board->past->len ? moment : -1;
+    bench->lesson_scroll = bench->locks_scroll = bench->report_scroll = 0;
+    for (int i = 0; i < MAX_SESSIONS; i++)
+        bench->consoles[i].scroll = 0;
+    bench->focus = MIN(bench->focus, workbench_sessions(bench) - 1);
+}
+
+static void begin_scene(Workbench *bench, guint scene)
+{
+    App *app = bench->view.app;
+    bench->ready = FALSE;
+    g_clear_pointer(&bench->failure, g_free);
+    board_begin_scene(bench->board, scene);
+    look_at(bench, -1);
+    for (int i = 0; i < MAX_SESSIONS; i++)
+        bench->consoles[i].splitter = splitter_new(app->dialect);
+    driver_open(app->driver, app->dialect, app->bindirs[app->dialect], bench->lesson, scene,
+                app->options->isolation);
+}
+
+static void start_afresh(Workbench *bench, guint scene)
+{
+    workbench_drop_wishes(bench);
+    g_clear_pointer(&bench->board, board_free);
+    bench->board = board_new();
+    g_hash_table_remove_all(bench->answers);
+    begin_scene(bench, scene);
+}
+
+void workbench_restart(Workbench *bench)
+{
+    const Moment *now = &bench->board->now;
+    gboolean whole = workbench_is_at_end(bench, now) && !now->off_script && !bench->failure;
+    start_afresh(bench, whole ? scene_with_content(bench->lesson, 0, FALSE) : now->scene);
+}
+
+static Place place_of(const Workbench *bench, guint step)
+{
+    return (Place){bench->store_key, bench->lesson->dialect, present_scene(bench)->name, step};
+}
+
+static void save_place(Workbench *bench)
+{
+    App *app = bench->view.app;
+    const Moment *now = &bench->board->now;
+    GError *error = NULL;
+    /* One scene of several, picked with --scene, is not the lesson. */
+    gboolean completed = !bench->only_scene && is_past_last(bench, now, TRUE);
+    if (!app->store_problem)
+        store_save_place(app->store, place_of(bench, now->steps_done), completed, &error);
+    app_note_store_error(app, error);
+}
+
+static void answer(Workbench *bench, int number)
+{
+    App *app = bench->view.app;
+    const Page *page = workbench_open_question(bench);
+    if (!page || number > (int)page->choices->len) {
+        app_say(app, STYLE_WAIT, page ? "There is no answer %d." : "There is no question just now.",
+                number);
+        return;
+    }
+    g_hash_table_insert(bench->answers, (Page *)page, GINT_TO_POINTER(number));
+    const Choice *choice = page->choices->pdata[number - 1];
+    const Line *question = page->question_at ? page->prose->pdata[page->question_at - 1] : NULL;
+    GError *error = NULL;
+    if (!app->store_problem)
+        store_save_prediction(app->store, place_of(bench, page->judged_after),
+                              question ? question->chars->str : "", choice->text->chars->str,
+                              choice->right, &error);
+    app_note_store_error(app, error);
+}
+
+char *workbench_record(const Workbench *bench, const char *title)
+{
+    return recorder_write(title, present_scene(bench)->scenario, bench->board->now.transcript,
+                          bench->lesson->dialect);
+}
+
+static void save_deadlock(Workbench *bench, const Event *event)
+{
+    App *app = bench->view.app;
+    g_clear_pointer(&bench->last_report, report_free);
+    Report *report = bench->last_report = report_from_event(event, bench->lesson->dialect);
+    report->source = g_strdup(bench->playing ? "play" : bench->lesson->id);
+    report->timeline = workbench_record(bench, "A deadlock");
+    GError *error = NULL;
+    if (!app->store_problem)
+        store_save_report(app->store, report, &error);
+    app_note_store_error(app, error);
+}
+
+static void take_step(Workbench *bench)
+{
+    bench->step_began = g_get_monotonic_time();
+    bench->board->now.stepping = TRUE;
+    bench->board->now.typed_last = FALSE;
+    driver_step(bench->view.app->driver);
+}
+
+static void go_forward(Workbench *bench)
+{
+    App *app = bench->view.app;
+    const Moment *now = &bench->board->now;
+    int session;
+    if (bench->looking_at >= 0) {
+        look_at(bench, bench->looking_at + 1);
+    } else if (bench->playing) {
+        app_say(app, STYLE_WAIT, "Free play has no steps. Type SQL, and end it with ;");
+    } else if (workbench_next_step(bench, now, &session)) {
+        board_mark(bench->board);
+        look_at(bench, -1);
+        take_step(bench);
+    } else if (!workbench_is_at_end(bench, now)) {
+        begin_scene(bench, scene_with_content(bench->lesson, now->scene + 1, FALSE));
+    } else {
+        app_say(app, STYLE_GOOD, "Lesson complete. ^X n opens the next one, ^X m the course.");
+    }
+}
+
+static void go_back(Workbench *bench)
+{
+    int earlier = (bench->looking_at < 0 ? (int)bench->board->past->len : bench->looking_at) - 1;
+    if (earlier >= 0)
+        look_at(bench, earlier);
+    else
+        app_say(bench->view.app, STYLE_WAIT, "There is nothing earlier.");
+}
+
+/* A learner who types out the next step has not left the script. */
+static gboolean is_next_step(const Workbench *bench, int session, const Instruction *typed)
+{
+    int expected;
+    const Step *step = workbench_next_step(bench, &bench->board->now, &expected);
+    if (!step || !step->statement || expected != session || bench->board->now.stepping ||
+        typed->kind != INSTRUCTION_STATEMENT || typed->ending != step->statement->ending)
+        return FALSE;
+    g_autofree char *ours = sql_flatten(step->statement->text, bench->lesson->dialect);
+    g_autofree char *theirs = sql_flatten(typed->text, bench->lesson->dialect);
+    /* Case matters inside a string. */
+    return strchr(ours, '\'') ? g_str_equal(ours, theirs) : g_ascii_strcasecmp(ours, theirs) == 0;
+}
+
+static void send_typed(Workbench *bench, int session, const Instruction *instruction)
+{
+    Moment *now = &bench->board->now;
+    look_at(bench, -1);
+    if (session >= workbench_sessions(bench))
+        return;
+    if (is_next_step(bench, session, instruction)) {
+        go_forward(bench);
+        return;
+    }
+    int unused;
+    now->off_script |= workbench_next_step(bench, now, &unused) != NULL;
+    if (now->sessions[session].state == SESSION_WAITING &&
+        instruction->kind == INSTRUCTION_STATEMENT)
+        app_say(bench->view.app, STYLE_WAIT, "Queued until %s's wait ends. ^C cancels both.",
+                session_name(session));
+    driver_push(bench->view.app->driver, session, instruction);
+}
+
+static void wish_free(gpointer data)
+{
+    g_clear_pointer(&((Wish *)data)->instruction, instruction_unref);
+    g_free(data);
+}
+
+static void grant(Workbench *bench, const Wish *wish)
+{
+    if (wish->kind == WISH_NEXT)
+        go_forward(bench);
+    else if (wish->kind == WISH_BACK)
+        go_back(bench);
+    else if (wish->kind == WISH_ANSWER)
+        answer(bench, wish->number);
+    else
+        send_typed(bench, wish->number, wish->instruction);
+}
+
+static void grant_waiting_wishes(Workbench *bench)
+{
+    while (bench->ready && !bench->board->now.stepping && bench->wishes.length) {
+        Wish *wish = g_queue_pop_head(&bench->wishes);
+        grant(bench, wish);
+        wish_free(wish);
+    }
+}
+
+/* A step can be held up for as long as the sessions like, so keys must get past it. */
+static gboolean is_held_up(const Workbench *bench)
+{
+    enum { PATIENCE_MS = 300 };
+    const Moment *now = &bench->board->now;
+    for (int i = 0; now->stepping && i < MAX_SESSIONS; i++)
+        if (now->sessions[i].state >= SESSION_RUNNING &&
+            g_get_monotonic_time() - bench->step_began > PATIENCE_MS * G_TIME_SPAN_MILLISECOND)
+            return TRUE;
+    return FALSE;
+}
+
+void workbench_wish(Workbench *bench, WishKind kind, int number, const Instruction *instruction)
+{
+    Wish wish = {kind, number, (Instruction *)instruction};
+    gboolean only_looks = kind == WISH_BACK || (kind == WISH_NEXT && bench->looking_at >= 0);
+    if (bench->failure && !only_looks) {
+        app_say(bench->view.app, STYLE_BAD, "The scene has stopped. ^X s restarts it.");
+    } else if ((only_looks && (bench->failure || is_held_up(bench))) ||
+               (kind == WISH_SEND && is_held_up(bench))) {
+        grant(bench, &wish);
+    } else {
+        wish.instruction = instruction ? instruction_ref(instruction) : NULL;
+        g_queue_push_tail(&bench->wishes, g_memdup2(&wish, sizeof wish));
+        grant_waiting_wishes(bench);
+    }
+}
+
+void workbench_drop_wishes(Workbench *bench)
+{
+    g_queue_clear_full(&bench->wishes, wish_free);
+}
+
+/* An await with nothing to read before it and nothing to wait for is not worth a key. */
+static gboolean next_step_is_idle_await(const Workbench *bench)
+{
+    const Moment *now = &bench->board->now;
+    int session;
+    const Step *step = workbench_next_step(bench, now, &session);
+    return step && step->kind == STEP_AWAIT && session != NO_SESSION &&
+           now->sessions[session].state < SESSION_RUNNING &&
+           page_is_empty(present_scene(bench)->pages->pdata[now->steps_done]);
+}
+
+static void hear_event(Workbench *bench, const Event *event)
+{
+    if (event->kind == EVENT_SENT && event->origin == ORIGIN_TYPED) {
+        board_mark(bench->board);
+        bench->board->now.typed_last = TRUE;
+    }
+    board_add(bench->board, event);
+    if (event->kind == EVENT_SENT && event->origin == ORIGIN_TIMELINE) {
+        g_autofree char *spelled = instruction_spell(event->instruction, event->instruction->text);
+        editor_remember(bench->consoles[event->session].editor, spelled);
+    } else if (event->kind == EVENT_DEADLOCK) {
+        save_deadlock(bench, event);
+    } else if (event->kind == EVENT_STEP_DONE) {
+        save_place(bench);
+        if (next_step_is_idle_await(bench))
+            take_step(bench);
+    }
+}
+
+static void hear(View *view, const News *news)
+{
+    Workbench *bench = (Workbench *)view;
+    if (news->kind == NEWS_EVENT) {
+        hear_event(bench, news->event);
+    } else if (news->kind == NEWS_READY) {
+        bench->ready = TRUE;
+        g_free(bench->server);
+        bench->server = g_strdup(news->text);
+    } else if (news->kind == NEWS_FAILED) {
+        bench->ready = bench->board->now.stepping = FALSE;
+        bench->failure = g_strdup(news->text);
+        for (int i = 0; i < MAX_SESSIONS; i++)
+            bench->board->now.sessions[i].state = SESSION_DISCONNECTED;
+        g_clear_pointer(&bench->board->now.locks, snapshot_unref);
+        workbench_drop_wishes(bench);
+    }
+    grant_waiting_wishes(bench);
+}
+
+static void change_engine(View *view)
+{
+    const Workbench *bench = (Workbench *)view;
+    if (!workbench_open(view->app, bench->path, bench->only_scene, bench->playing))
+        view->app->dialect = bench->lesson->dialect;
+}
+
+static void workbench_free(View *view)
+{
+    Workbench *bench = (Workbench *)view;
+    workbench_drop_wishes(bench);
+    for (int i = 0; i < MAX_SESSIONS; i++)
+        editor_free(bench->consoles[i].editor);
+    g_clear_pointer(&bench->last_report, report_free);
+    g_hash_table_unref(bench->answers);
+    board_free(bench->board);
+    lesson_unref(bench->lesson);
+    g_free(bench->path);
+    g_free(bench->only_scene);
+    g_free(bench->store_key);
+    g_free(bench->server);
+    g_free(bench->failure);
+    g_free(bench);
+}
+
+gboolean workbench_open(App *app, const char *path, const char *only_scene, gboolean playing)
+{
+    static const ViewOps ops = {workbench_draw, workbench_handle, workbench_free, hear,
+                                change_engine};
+    g_autoptr(GError) error = NULL;
+    Lesson *lesson = tui_load_lesson(path, only_scene, playing, app->dialect, &error);
+    if (!lesson) {
+        app_say(app, STYLE_BAD, "%s", error->message);
+        return FALSE;
+    }
+    Workbench *bench = g_new0(Workbench, 1);
+    bench->view.ops = &ops;
+    bench->path = g_strdup(path);
+    bench->only_scene = g_strdup(only_scene);
+    bench->playing = playing;
+    bench->lesson = lesson;
+    bench->catalogue_index = path ? catalogue_index(app->options->catalogue, path) : -1;
+    bench->store_key = path && bench->catalogue_index < 0 ? g_canonicalize_filename(path, NULL)
+                                                          : g_strdup(lesson->id);
+    bench->answers = g_hash_table_new(NULL, NULL);
+    for (int i = 0; i < MAX_SESSIONS; i++)
+        bench->consoles[i].editor = editor_new();
+    app_show(app, &bench->view);
+    start_afresh(bench, playing ? 0 : scene_with_content(lesson, 0, FALSE));
+    return TRUE;
+}

@@ -1,0 +1,88 @@
+/* The main view: a lesson or free play, with the sessions, the lock graph and the timeline.
+ * workbench.c keeps its state, actions.c and console.c take the keys, workbench_draw.c lays it
+ * out, and each pane_*.c draws one pane. */
+#pragma once
+
+#include "tui/app.h"
+#include "tui/board.h"
+#include "tui/editor.h"
+
+typedef struct {
+    Editor *editor;
+    Splitter splitter;
+    int scroll; /* lines above the bottom */
+    Rect pane;  /* as last drawn; no height if it was not */
+} Console;
+
+/* Keys that come while a step runs wait their turn, so that their speed changes nothing. */
+typedef enum { WISH_NEXT, WISH_BACK, WISH_ANSWER, WISH_SEND } WishKind;
+
+typedef struct {
+    WishKind kind;
+    int number; /* the answer, or the session */
+    Instruction *instruction;
+} Wish;
+
+typedef struct {
+    View view;
+    char *path;       /* NULL in play without a file */
+    char *only_scene; /* or NULL */
+    gboolean playing;
+    Lesson *lesson;
+    int catalogue_index; /* -1 if it is not a built-in lesson */
+    char *store_key;
+
+    Board *board;
+    gboolean ready;
+    char *server;  /* its version and isolation level */
+    char *failure; /* why the scene cannot go on, or NULL */
+    GQueue wishes;
+    GHashTable *answers; /* a Page, and the number of the choice that was picked */
+    gint64 step_began;
+    Report *last_report;
+
+    Console consoles[MAX_SESSIONS];
+    int focus;
+    int looking_at; /* an index into the board's past, or -1 for the present */
+    gboolean zoomed;
+    /* These scroll down from the top, and start again with each moment. */
+    int lesson_scroll;
+    int locks_scroll;
+    int report_scroll;
+    gboolean lesson_has_more;
+    Rect lesson_pane;
+    Rect locks_pane;
+    Rect report_pane;
+} Workbench;
+
+/* Shows the lesson at `path`, or with `playing` free sessions on its set-up. On a mistake it
+ * says so and returns FALSE. */
+gboolean workbench_open(App *app, const char *path, const char *only_scene, gboolean playing);
+
+/* The moment on show, and its scene. */
+const Moment *workbench_moment(const Workbench *bench);
+const Scene *workbench_scene(const Workbench *bench, const Moment *moment);
+int workbench_sessions(const Workbench *bench);
+
+/* The step that Ctrl-N would run at that moment, or NULL, and the session that would take it. */
+const Step *workbench_next_step(const Workbench *bench, const Moment *moment, int *session);
+
+/* The page that is read at that moment: the last one that is not empty. */
+guint workbench_page_index(const Workbench *bench, const Moment *moment);
+
+/* The prediction that can be answered now, or NULL. */
+const Page *workbench_open_question(const Workbench *bench);
+
+/* The report step whose lines are on show at that moment, or NULL. */
+const Step *workbench_report_step(const Workbench *bench, const Moment *moment);
+gboolean workbench_is_at_end(const Workbench *bench, const Moment *moment);
+
+void workbench_wish(Workbench *bench, WishKind kind, int number, const Instruction *instruction);
+void workbench_drop_wishes(Workbench *bench);
+void workbench_restart(Workbench *bench);
+
+/* What has happened in this scene, as a lesson. */
+char *workbench_record(const Workbench *bench, const char *title);
+
+void workbench_draw(View *view, Rect area);
+void workbench_handle(View *view, const Input *input);
