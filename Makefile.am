@@ -100,3 +100,93 @@ liblocklab_a_SOURCES = \
 	src/cli/run_output.c src/cli/run_output.h \
 	src/cli/screen.c
 
+dist_man_MANS = man/locklab.1 man/locklab-lesson.5
+
+# Lessons and data are found by folder, so that a new one needs no line here.
+install-data-local:
+	cd $(srcdir) && find lessons data -type f | while read -r file; do \
+	    $(INSTALL_DATA) -D "$$file" "$(DESTDIR)$(pkgdatadir)/$$file" || exit; \
+	done
+
+uninstall-local:
+	rm -rf "$(DESTDIR)$(pkgdatadir)/lessons" "$(DESTDIR)$(pkgdatadir)/data"
+
+EXTRA_DIST = CHANGELOG.md README.md quickstart data docs lessons tests/scenarios \
+	tests/bench/by-hand.sh
+
+# Tests
+
+check_LIBRARIES = libsupport.a
+libsupport_a_SOURCES = \
+	tests/support/program.c tests/support/program.h \
+	tests/support/tmux.c tests/support/tmux.h
+libsupport_a_CPPFLAGS = $(TEST_CPPFLAGS)
+TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests -DSOURCE_FOLDER='"$(abs_srcdir)"' \
+	-DBUILD_FOLDER='"$(abs_builddir)"'
+TEST_LDADD = libsupport.a $(LDADD)
+
+check_PROGRAMS = tests/test-screen tests/test-live tests/test-unit
+tests_test_unit_SOURCES = \
+	tests/unit/editor.c \
+	tests/unit/graph.c \
+	tests/unit/innodb_text.c \
+	tests/unit/lesson.c \
+	tests/unit/main.c tests/unit/suites.h \
+	tests/unit/script.c \
+	tests/unit/store.c \
+	tests/unit/text.c
+tests_test_unit_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_test_unit_LDADD = $(TEST_LDADD)
+tests_test_live_SOURCES = \
+	tests/live/commands.c \
+	tests/live/main.c tests/live/suites.h \
+	tests/live/servers.c \
+	tests/live/timelines.c
+tests_test_live_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_test_live_LDADD = $(TEST_LDADD)
+tests_test_screen_SOURCES = \
+	tests/screen/consoles.c \
+	tests/screen/faults.c \
+	tests/screen/lessons.c \
+	tests/screen/main.c tests/screen/suites.h
+tests_test_screen_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_test_screen_LDADD = $(TEST_LDADD)
+
+TESTS = $(check_PROGRAMS)
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+
+test:
+	@$(MAKE) $(AM_MAKEFLAGS) check VERBOSE=1; status=$$?; \
+	$(AWK) '$$1 == ":test-result:" { n[$$2]++ } END { printf "%d passed, %d failed, %d skipped\n", \
+	    n["PASS"], n["FAIL"] + n["ERROR"], n["SKIP"] }' $(TESTS:=.trs); exit $$status
+
+EXTRA_PROGRAMS = tests/bench/bench
+tests_bench_bench_SOURCES = tests/bench/bench.c tests/bench/pty.c tests/bench/pty.h
+tests_bench_bench_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_bench_bench_LDADD = $(TEST_LDADD)
+
+bench: locklab tests/bench/bench
+	tests/bench/bench
+
+CLEANFILES = $(EXTRA_PROGRAMS) build.log
+
+clean-local:
+	rm -rf tests/cache
+
+distclean-local:
+	for link in lessons data; do test ! -L $$link || rm $$link; done
+
+# Lint
+
+LINTED = $(locklab_SOURCES) $(liblocklab_a_SOURCES) $(libsupport_a_SOURCES) \
+	$(tests_test_unit_SOURCES) $(tests_test_live_SOURCES) $(tests_test_screen_SOURCES) \
+	$(tests_bench_bench_SOURCES)
+
+lint: config.h
+	cd $(srcdir) && clang-format --dry-run --Werror $(LINTED)
+	cd $(srcdir) && shellcheck quickstart .ci/run tests/bench/by-hand.sh
+	cd $(srcdir) && mandoc -Tlint -Wwarning $(dist_man_MANS)
+	printf '$(srcdir)/%s\n' $(LINTED) | grep '\.c$$' | \
+	    xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- -std=c11 -I. $(TEST_CPPFLAGS)
+
+.PHONY: bench lint test

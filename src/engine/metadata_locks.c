@@ -13,6 +13,15 @@ static const char LOCKS_SQL[] =
     "WHERE t.processlist_id <> CONNECTION_ID() AND m.lock_status IN ('GRANTED', 'PENDING') "
     "ORDER BY m.lock_status DESC";
 
+/* MariaDB goes on showing an upgraded lock in its first mode, so that LOCK TABLES ... READ looks
+ * like any reader. Its owner is told by keeping the table open. */
+static const char UPGRADED_WAITS_SQL[] =
+    "SELECT waiter.processlist_id, holder.processlist_id FROM performance_schema.metadata_locks m "
+    "JOIN performance_schema.threads waiter ON waiter.thread_id = m.owner_thread_id "
+    "JOIN performance_schema.table_handles h USING (object_schema, object_name) "
+    "JOIN performance_schema.threads holder ON holder.thread_id = h.owner_thread_id "
+    "WHERE m.lock_status = 'PENDING' AND waiter.processlist_state LIKE 'Waiting for table%'";
+
 /* From weak to strong. Each mode's row has an x for the modes that it conflicts with. */
 static const struct {
     const char *name;
@@ -107,11 +116,12 @@ gboolean metadata_observe(Monitor *monitor, Snapshot *snapshot, gboolean detaile
     if (!result)
         return FALSE;
     const Rows *rows = result_rows(result);
+    gboolean explained = TRUE;
     for (guint row = 0; row < rows->count; row++) {
-        if (!is_granted(rows, row) && !add_blockers(snapshot, rows, row, TRUE))
-            add_blockers(snapshot, rows, row, FALSE);
+        explained &= is_granted(rows, row) || add_blockers(snapshot, rows, row, TRUE) ||
+                     add_blockers(snapshot, rows, row, FALSE);
         if (detailed)
             add_lock(snapshot, rows, row);
     }
-    return TRUE;
+    return explained || innodb_add_waits(monitor, snapshot, UPGRADED_WAITS_SQL, error);
 }

@@ -234,8 +234,9 @@ static gboolean set_up_session(Connection *connection, const Login *login, GErro
                                isolation_words(login->isolation));
     /* Anything but the default of 50 seconds is a lesson's own setting. */
     if (login->patient)
-        g_string_append(sql, "SET innodb_lock_wait_timeout = IF(@@innodb_lock_wait_timeout = 50,"
-                             " 31536000, @@innodb_lock_wait_timeout);");
+        g_string_append(sql,
+                        "SET innodb_lock_wait_timeout = CAST(IF(@@innodb_lock_wait_timeout = 50,"
+                        " 31536000, @@innodb_lock_wait_timeout) AS UNSIGNED);");
     g_string_append(sql, "SHOW VARIABLES WHERE Variable_name IN"
                          " ('transaction_isolation', 'tx_isolation')");
     g_autoptr(Result) level = connection_query(connection, sql->str, error);

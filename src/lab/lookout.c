@@ -99,6 +99,10 @@ static void remember(Snapshot **slot, const Snapshot *snapshot)
  * which a statement is on its way to an answer may already be from after it. */
 static void remember_if_at_rest(Lab *lab, const Snapshot *snapshot)
 {
+    /* A picture takes several queries, and a new cycle can be broken between them. */
+    g_autoptr(GArray) cycle = snapshot_cycle(snapshot);
+    if (cycle->len && (!lab->cycle_since || milliseconds_since(lab->cycle_since) < RUNNING_LOOK_MS))
+        return;
     for (int i = 0; i < lab->count; i++) {
         const Flight *flight = &lab->sessions[i].flight;
         if (flight->instruction && !snapshot_is_waiting(snapshot, i) &&

@@ -163,9 +163,12 @@ char *verdict_on_report(const Expectation *expect, const char *report)
 {
     if (!report)
         return g_strdup("the server has written no deadlock report");
-    for (char **words = expect->rows; *words; words++)
-        if (!strstr(report, *words))
-            return g_strdup_printf("the deadlock report was expected to say '%s', but it does not",
-                                   *words);
+    for (char **line = expect->rows; *line; line++) {
+        gboolean absent = g_str_has_prefix(*line, "! ");
+        const char *words = absent ? *line + strlen("! ") : *line;
+        if ((strstr(report, words) == NULL) != absent)
+            return g_strdup_printf("the deadlock report was expected %sto say '%s', but it does%s",
+                                   absent ? "not " : "", words, absent ? "" : " not");
+    }
     return NULL;
 }

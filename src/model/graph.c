@@ -82,7 +82,8 @@ static gboolean draw_pair(Text *text, const Snapshot *snapshot, int left, int ri
     const Party *right_party = snapshot_party(snapshot, right);
     int inner = MAX(MAX(string_width(top.target), string_width(bottom.target)) + 4,
                     MAX(string_width(top.context), string_width(bottom.context)) + 2);
-    inner = MAX(inner, 26);
+    /* The middle line needs 26, and looks better with a little more. */
+    inner = MAX(inner, CLAMP(width - 4, 26, 30));
     if (inner + 4 > width || string_width(left_party->name) + string_width(right_party->name) > 2)
         return FALSE;
 

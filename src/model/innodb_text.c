@@ -232,7 +232,9 @@ static char *decode_text(const char *hex)
         return NULL;
     /* InnoDB prints 30 bytes at most, which may end inside a character. CHAR is padded. */
     g_autofree char *valid = g_strchomp(g_utf8_make_valid(text->str, -1));
-    return g_strdup_printf("'%s'", valid);
+    g_autoptr(GString) quoted = g_string_new(valid);
+    g_string_replace(quoted, "'", "''", 0);
+    return g_strdup_printf("'%s'", quoted->str);
 }
 
 char *innodb_field_decode(const char *hex, FieldType type)

@@ -91,24 +91,29 @@ static void add_verdict(const Writer *writer, const Page *page)
         add_line(writer, picked->reason);
 }
 
+/* A prediction is judged on the page after it, until the next step. */
+static void add_previous_verdict(const Writer *writer)
+{
+    const GPtrArray *pages = workbench_scene(writer->bench, writer->moment)->pages;
+    guint index = workbench_page_index(writer->bench, writer->moment);
+    if (index == 0 || index != writer->moment->steps_done)
+        return;
+    while (--index > 0 && page_is_empty(pages->pdata[index]))
+        continue;
+    const Page *previous = pages->pdata[index];
+    if (previous->choices->len)
+        add_verdict(writer, previous);
+}
+
 static void add_page(const Writer *writer)
 {
     const GPtrArray *pages = workbench_scene(writer->bench, writer->moment)->pages;
-    guint done = writer->moment->steps_done;
-    guint index = workbench_page_index(writer->bench, writer->moment);
-    const Page *page = pages->pdata[index];
-
-    guint earlier = index;
-    while (earlier > 0 && page_is_empty(pages->pdata[--earlier]))
-        continue;
-    const Page *previous = pages->pdata[earlier];
-    if (earlier < index && done == index && previous->choices->len)
-        add_verdict(writer, previous);
-
+    const Page *page = pages->pdata[workbench_page_index(writer->bench, writer->moment)];
+    gboolean judged = writer->moment->steps_done > page->judged_after;
     add_gap(writer);
     for (guint i = 0; i <= page->prose->len; i++) {
         if (page->choices->len && i == page->question_at)
-            (done > page->judged_after ? add_verdict : add_choices)(writer, page);
+            (judged ? add_verdict : add_choices)(writer, page);
         if (i < page->prose->len)
             add_line(writer, page->prose->pdata[i]);
     }
@@ -179,7 +184,8 @@ Text *pane_lesson_lines(const Workbench *bench, const Moment *moment, int width)
         add_play_help(&writer);
         return writer.text;
     }
-    add_page(&writer);
+    add_previous_verdict(&writer);
     add_checks(&writer, EVENT_RULE);
+    add_page(&writer);
     return writer.text;
 }

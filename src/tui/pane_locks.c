@@ -38,7 +38,7 @@ static Text *report_lines(const char *report, const Step *step, int width, int *
         gboolean marked = is_marked(*each, step);
         g_autoptr(Text) pieces = text_new();
         if (**each)
-            text_add_string(pieces, marked ? STYLE_STRONG : STYLE_DIM, *each, width - 2, 2);
+            text_add_string(pieces, marked ? STYLE_STRONG : STYLE_DIM, *each, width - 2, 4);
         if (marked && *first < 0)
             *first = (int)text->len;
         for (guint i = 0; i < pieces->len; i++) {

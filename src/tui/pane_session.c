@@ -160,7 +160,8 @@ static void draw_title(Workbench *bench, const Moment *moment, int session, Rect
 void pane_session_draw(Workbench *bench, const Moment *moment, int session, Rect pane)
 {
     Console *console = &bench->consoles[session];
-    Rect body = layout_body(pane, FALSE);
+    /* Side by side, the text keeps clear of the dividers. */
+    Rect body = layout_body(pane, pane.width < terminal_area().width);
     console->pane = pane;
     console->scroll = MAX(console->scroll, 0);
     g_auto(Output) output =

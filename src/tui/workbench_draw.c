@@ -75,7 +75,8 @@ static void draw_lesson(Workbench *bench, const Moment *moment, const Top *top)
     line_add(title, STYLE_STRONG, bench->playing ? "Play" : "Lesson");
     if (scene->title && !bench->playing)
         line_addf(title, STYLE_PLAIN, " · %s", scene->title);
-    layout_draw_title(top->lesson, title, NULL, FALSE);
+    gboolean starts_over = moment->scene > 0 && !moment->steps_done;
+    layout_draw_title(top->lesson, title, starts_over ? "fresh database" : NULL, FALSE);
     bench->lesson_pane = top->lesson;
     bench->lesson_has_more =
         draw_scrolled(top->lesson, top->lesson_lines, &bench->lesson_scroll, "▼ more: PgDn");
@@ -231,7 +232,9 @@ static void draw_header(const Workbench *bench, const Moment *moment, Rect area)
 {
     guint steps = workbench_scene(bench, moment)->scenario->steps->len;
     g_autoptr(Line) place = line_new();
-    if (!bench->playing && steps)
+    if (!bench->playing && steps && !moment->steps_done)
+        line_addf(place, STYLE_PLAIN, " · %u step%s", steps, steps == 1 ? "" : "s");
+    else if (!bench->playing && steps)
         line_addf(place, STYLE_PLAIN, " · step %u of %u", moment->steps_done, steps);
     if (bench->looking_at >= 0)
         line_add(place, STYLE_WAIT, " · earlier");

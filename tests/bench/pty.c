@@ -1,0 +1,81 @@
+#include "bench/pty.h"
+
+#include "support/program.h"
+
+#include <poll.h>
+#include <pty.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+Pty pty_start(const char *command)
+{
+    g_autofree char *script = g_strconcat("exec env TERM=xterm-256color ", command, NULL);
+    Pty pty;
+    pty.pid = forkpty(&pty.fd, NULL, NULL, &(struct winsize){.ws_row = 48, .ws_col = 160});
+    g_assert_cmpint(pty.pid, >=, 0);
+    if (pty.pid == 0) {
+        execl("/bin/sh", "sh", "-c", script, NULL);
+        _exit(127);
+    }
+    return pty;
+}
+
+static gboolean read_more(Pty pty, GString *output, int limit_ms)
+{
+    char bytes[1 << 16];
+    if (poll(&(struct pollfd){pty.fd, POLLIN, 0}, 1, limit_ms) <= 0)
+        return FALSE;
+    ssize_t count = read(pty.fd, bytes, sizeof bytes);
+    if (count > 0)
+        g_string_append_len(output, bytes, count);
+    return count > 0;
+}
+
+static void write_keys(Pty pty, const char *keys)
+{
+    g_assert_cmpint(write(pty.fd, keys, strlen(keys)), ==, (ssize_t)strlen(keys));
+}
+
+double pty_time(Pty pty, const char *keys, const char *awaited)
+{
+    g_autoptr(GString) output = g_string_new(NULL);
+    gint64 start = g_get_monotonic_time();
+    write_keys(pty, keys);
+    while (!strstr(output->str, awaited))
+        if (!read_more(pty, output, PATIENCE_SECONDS * 1000))
+            g_error("'%s' never appeared in:\n%s", awaited, output->str);
+    return (double)(g_get_monotonic_time() - start) / G_TIME_SPAN_MILLISECOND;
+}
+
+void pty_send(Pty pty, const char *keys, int quiet_ms)
+{
+    g_autoptr(GString) output = g_string_new(NULL);
+    write_keys(pty, keys);
+    while (read_more(pty, output, quiet_ms))
+        continue;
+}
+
+void pty_stop(Pty pty)
+{
+    kill(pty.pid, SIGTERM);
+    pty_send(pty, "", PATIENCE_SECONDS * 1000);
+    waitpid(pty.pid, NULL, 0);
+    close(pty.fd);
+}
+
+double pty_cpu_seconds(Pty pty)
+{
+    clockid_t clock;
+    struct timespec used;
+    g_assert_cmpint(clock_getcpuclockid(pty.pid, &clock), ==, 0);
+    g_assert_cmpint(clock_gettime(clock, &used), ==, 0);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+double pty_peak_megabytes(Pty pty)
+{
+    g_auto(Run) peak = shell("awk '/VmHWM/ { print $2 }' /proc/%d/status", pty.pid);
+    return g_ascii_strtod(peak.out, NULL) / 1024;
+}

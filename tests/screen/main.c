@@ -1,0 +1,12 @@
+#include "screen/suites.h"
+
+#include <glib.h>
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    add_console_tests();
+    add_fault_tests();
+    add_lesson_tests();
+    return g_test_run();
+}

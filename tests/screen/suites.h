@@ -1,0 +1,6 @@
+/* Each file adds its own tests. */
+#pragma once
+
+void add_console_tests(void);
+void add_fault_tests(void);
+void add_lesson_tests(void);

@@ -1,0 +1,160 @@
+#include "unit/suites.h"
+
+#include "course/lesson.h"
+#include "support/program.h"
+
+static const char LESSON[] = "# Счёт\n\nFor all.\n\n"
+                             "```sql setup\nCREATE TABLE t (id int);\n```\n\n"
+                             "## It's broken!\n\n"
+                             "> **PostgreSQL:** Only here.\n\n"
+                             "> **MySQL and MariaDB:** Only there.\n\n"
+                             "Which?\n\n- [ ] One\n  - Because.\n- [x] 二\n\n"
+                             "```sql A expect=waits\nBEGIN;\nSELECT 'a\nb';\n```\n\n"
+                             "```sql B engine=innodb affected=2\nDO 1;\n```\n\n"
+                             "```result\n1 | *\n```\n\n"
+                             "## Fixed\n\n```sql\nshown;\n```\n\n```sql C\nSELECT 1\n```\n";
+
+static Lesson *parse(const char *text, Dialect dialect)
+{
+    g_autoptr(GError) error = NULL;
+    Lesson *lesson = lesson_parse(text, -1, "dir/07-sample.md", dialect, &error);
+    g_assert_no_error(error);
+    return lesson;
+}
+
+/* All that was read, in one string. */
+static char *describe(const Lesson *lesson)
+{
+    GString *all = g_string_new(NULL);
+    g_string_printf(all, "%s: %s\n", lesson->id, lesson->title);
+    for (guint s = 0; s < lesson->scenes->len; s++) {
+        const Scene *scene = lesson->scenes->pdata[s];
+        g_string_append_printf(all, "[%s] setup=%u\n", scene->name, scene->scenario->setup->len);
+        for (guint i = 0; i < scene->pages->len; i++) {
+            const Page *page = scene->pages->pdata[i];
+            g_autofree char *prose = text_to_string(page->prose);
+            g_string_append(all, prose);
+            for (guint c = 0; c < page->choices->len; c++) {
+                const Choice *choice = page->choices->pdata[c];
+                g_string_append_printf(all, "%d %s (%s)\n", choice->right, choice->text->chars->str,
+                                       choice->reason->chars->str);
+            }
+            if (i == scene->scenario->steps->len)
+                break;
+            const Step *step = scene->scenario->steps->pdata[i];
+            g_string_append_printf(all, "%s@%d %s: %s %d %s\n", session_name(step->actor),
+                                   step->line, step->statement->text,
+                                   expect_name(step->expect.kind), (int)step->expect.affected,
+                                   step->expect.rows ? step->expect.rows[0] : "-");
+        }
+    }
+    return g_string_free(all, FALSE);
+}
+
+static char *read_as(const char *text, Dialect dialect)
+{
+    g_autoptr(Lesson) lesson = parse(text, dialect);
+    return describe(lesson);
+}
+
+static void test_structure(void)
+{
+    g_autofree char *mysql = read_as(LESSON, DIALECT_MYSQL);
+    g_assert_cmpstr(mysql, ==,
+                    "sample: Счёт\n[its-broken] setup=1\nFor all.\n\nOnly there.\n\nWhich?\n"
+                    "0 One (Because.)\n1 二 ()\nA@22 BEGIN: ok -1 -\n"
+                    "A@23 SELECT 'a\nb': waits -1 -\nB@28 DO 1: ok 2 1 | *\n"
+                    "[fixed] setup=1\nshown;\nC@42 SELECT 1: ok -1 -\n");
+    g_autofree char *postgres = read_as(LESSON, DIALECT_POSTGRES);
+    assert_contains(postgres, "For all.\n\nOnly here.\n\nWhich?");
+    assert_contains(postgres, "b': waits -1 -\n[fixed]");
+}
+
+static void test_saved_differently(void)
+{
+    static const char *const endings[] = {"\r\n", "\r", "  \n", "\t \r\n"};
+    g_autofree char *clean = read_as(LESSON, DIALECT_MYSQL);
+    for (gsize i = 0; i < G_N_ELEMENTS(endings); i++) {
+        g_autoptr(GString) text = g_string_new(LESSON);
+        g_string_replace(text, "\n", endings[i], 0);
+        g_string_prepend(text, "\xef\xbb\xbf");
+        g_autofree char *read = read_as(text->str, DIALECT_MYSQL);
+        g_assert_cmpstr(read, ==, clean);
+    }
+}
+
+static void test_mistakes(void)
+{
+    static const struct {
+        const char *text;
+        int line;
+        const char *word;
+    } cases[] = {
+        {"x\n\n```sql A expect=wiats\na;\n```", 3, "wiats"},
+        {"```sql A expct=waits\na;\n```", 1, "expct"},
+        {"```sql stup\na;\n```", 1, "stup"},
+        {"```sql A engine=oracle\na;\n```", 1, "oracle"},
+        {"```sql A affected=two\na;\n```", 1, "affected=two"},
+        {"```sql A code=1213\na;\n```", 1, "code=1213"},
+        {"```slq A expect=waits\na;\n```", 1, "slq"},
+        {"```sql A engine=mysql\na;\n\\gste\n```", 3, "gste"},
+        {"```sql A\na;\nb 'c;\n```", 3, "'"},
+        {"```sql A\n\\if 1\na;\n```", 2, "\\endif"},
+        {"```sql A\n\\if 1\n```\n```sql B\n\\endif\n```", 2, "\\endif"},
+        {"```sql A\na;\n\\else\n```", 3, "\\else"},
+        {"```sql A\n\\retry\n```", 2, "\\attempts"},
+        {"```sql A\n\\attempts many\n```", 2, "many"},
+        {"```sql setup\n\\disconnect\n```", 2, "\\disconnect"},
+        {"```result\n1\n```", 1, "result"},
+        {"```await B\n```", 1, "await B"},
+        {"```sql victim\na;\n```", 1, "victim"},
+        {"```settings\n\ndata_directory = /x\n```", 3, "data_directory"},
+        {"```settings\ndeadlock_timeout = 1s -c x\n```", 2, "1s -c x"},
+        {"\n```sql A\na;\n", 2, "never closed"},
+        {"```sql A\na;\n\n```sql B\nb;\n```", 1, "never closed"},
+        {"- [ ] a\n- [ ] b\n\n```sql A\na;\n```", 1, "[x]"},
+        {"```sql A\na;\n```\n\n- [x] b", 5, "no step after it"},
+        {"```sql A\na;\n```\n## Scene", 1, "##"},
+        {"1. a\n\n   ```sql A\n   a;\n   ```", 3, "inside a list"},
+        {"a\nb \xe9", 2, "UTF-8"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Lesson) lesson =
+            lesson_parse(cases[i].text, -1, "x.md", DIALECT_POSTGRES, &error);
+        g_assert_null(lesson);
+        g_autofree char *place = g_strdup_printf("x.md:%d: ", cases[i].line);
+        assert_contains(error->message, place);
+        assert_contains(error->message, cases[i].word);
+    }
+}
+
+/* With lines dropped or swapped, a lesson is either read or refused with its place. */
+static void test_shuffled_lines(void)
+{
+    g_autofree char *text = read_file(SOURCE_FOLDER "/tests/scenarios/application.md");
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    for (int round = 0; round < 300; round++) {
+        g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+        int count = (int)g_strv_length(lines);
+        for (int n = g_rand_int_range(random, 1, 4); n > 0; n--) {
+            char **line = &lines[g_rand_int_range(random, 0, count)];
+            char *other = g_strdup(lines[g_rand_int_range(random, 0, count)]);
+            g_free(*line);
+            *line = other;
+        }
+        g_autofree char *changed = g_strjoinv("\n", lines);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Lesson) lesson =
+            lesson_parse(changed, -1, "x.md", (Dialect)(round % DIALECT_COUNT), &error);
+        g_assert_true(lesson ? !error : g_regex_match_simple("^x.md:[1-9]", error->message, 0, 0));
+    }
+}
+
+void add_lesson_tests(void)
+{
+    g_test_add_func("/lesson/structure", test_structure);
+    g_test_add_func("/lesson/saved-differently", test_saved_differently);
+    g_test_add_func("/lesson/mistakes", test_mistakes);
+    g_test_add_func("/lesson/shuffled-lines", test_shuffled_lines);
+}

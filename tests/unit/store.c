@@ -1,0 +1,154 @@
+#include "unit/suites.h"
+
+#include "store/store.h"
+#include "support/program.h"
+
+#define SCHEMA SOURCE_FOLDER "/data/schema"
+#define FILE_NAME "data/locklab.db"
+
+static const Place PLACE = {"a-lesson", DIALECT_MYSQL, "scene", 3};
+
+static Store *open_store(const char *schema, StoreAccess access)
+{
+    g_autoptr(GError) error = NULL;
+    Store *store = store_open(FILE_NAME, schema, access, &error);
+    g_assert_no_error(error);
+    return store;
+}
+
+static void make_store(const char *schema)
+{
+    g_autoptr(Store) store = open_store(schema, STORE_WRITE);
+    g_assert_true(store_save_place(store, PLACE, TRUE, NULL));
+}
+
+static Progress progress_in(const char *schema, StoreAccess access)
+{
+    g_autoptr(Store) store = open_store(schema, access);
+    Progress progress;
+    g_assert_true(store_read_progress(store, PLACE.lesson, &progress, NULL));
+    return progress;
+}
+
+static char *checksum(void)
+{
+    g_auto(Run) run = shell("cksum " FILE_NAME);
+    return g_steal_pointer(&run.out);
+}
+
+static void expect_refusal(const char *words)
+{
+    g_autofree char *before = checksum();
+    g_autoptr(GError) error = NULL;
+    g_assert_null(store_open(FILE_NAME, SCHEMA, STORE_WRITE, &error));
+    assert_contains(error->message, FILE_NAME);
+    assert_contains(error->message, words);
+    g_autofree char *after = checksum();
+    g_assert_cmpstr(after, ==, before);
+}
+
+static void prepare(const char *command)
+{
+    g_auto(Run) run = shell("%s", command);
+    expect_run(&run, 0, "");
+}
+
+static void test_progress(G_GNUC_UNUSED const Target *target)
+{
+    g_assert_false(progress_in(SCHEMA, STORE_READ).started);
+    g_assert_false(g_file_test("data", G_FILE_TEST_EXISTS));
+    make_store(SCHEMA);
+    {
+        g_autoptr(Store) store = open_store(SCHEMA, STORE_WRITE);
+        g_assert_true(store_save_place(store, PLACE, FALSE, NULL));
+        g_assert_true(store_save_prediction(store, PLACE, "q", "first", TRUE, NULL));
+        g_assert_true(store_save_prediction(store, PLACE, "q", "second", FALSE, NULL));
+    }
+    Progress progress = progress_in(SCHEMA, STORE_READ);
+    g_assert_true(progress.completed);
+    g_assert_cmpint(progress.right, ==, 0);
+    g_assert_cmpint(progress.missed, ==, 1);
+    prepare("test $(stat -c %a " FILE_NAME ") = 600");
+}
+
+static void compare_report(const Report *read, gpointer data)
+{
+    Report *saved = data;
+    g_autoptr(json_t) before = report_to_json(saved);
+    g_autoptr(json_t) after = report_to_json(read);
+    g_assert_true(json_equal(before, after));
+    g_assert_true(snapshot_equal(saved->snapshot, read->snapshot));
+    saved->id = 0;
+}
+
+static void test_report_comes_back_whole(G_GNUC_UNUSED const Target *target)
+{
+    g_autoptr(Snapshot) snapshot = snapshot_new();
+    snapshot_add_party(snapshot, 11, "A");
+    snapshot_add_party(snapshot, 12, "B");
+    *snapshot_party(snapshot, 1) = (Party){12, "B", TRUE, 1, "UPDATE 'é'"};
+    snapshot_add_wait(snapshot, 0, 1);
+    snapshot_add_wait(snapshot, 1, 0);
+    for (LockKind kind = LOCK_ROW; kind <= LOCK_OTHER; kind++)
+        snapshot_add_lock(snapshot, &(Lock){1, kind, kind % 2, FALSE, "shared", "t", "i", "k = 1"});
+    Report report = {0, 1800000000, DIALECT_MARIADB, "play", snapshot, "text\n", "# Lesson"};
+
+    g_autoptr(Store) store = open_store(SCHEMA, STORE_WRITE);
+    g_assert_true(store_save_report(store, &report, NULL));
+    g_assert_cmpint(report.id, ==, 1);
+    g_assert_true(store_visit_reports(store, 1, compare_report, &report, NULL));
+    g_assert_cmpint(report.id, ==, 0);
+}
+
+static void make_later_schema(const char *migration)
+{
+    prepare("mkdir -p later && cp " SCHEMA "/*.sql later");
+    g_auto(Run) count = shell("ls " SCHEMA " | wc -l");
+    g_autofree char *name =
+        g_strdup_printf("later/%d.sql", (int)g_ascii_strtoll(count.out, NULL, 10) + 1);
+    write_file(name, migration);
+}
+
+static void test_migration(G_GNUC_UNUSED const Target *target)
+{
+    make_store(SCHEMA);
+    g_autofree char *before = checksum();
+    make_later_schema("DELETE FROM progress; this is not SQL;");
+    g_assert_null(store_open(FILE_NAME, "later", STORE_WRITE, NULL));
+    make_later_schema("ALTER TABLE progress ADD COLUMN note TEXT;");
+    g_assert_true(progress_in("later", STORE_READ).completed);
+    g_autofree char *after = checksum();
+    g_assert_cmpstr(after, ==, before);
+
+    g_assert_true(progress_in("later", STORE_WRITE).completed);
+    expect_refusal("newer locklab");
+}
+
+static void test_damaged(G_GNUC_UNUSED const Target *target)
+{
+    make_store(SCHEMA);
+    prepare("yes | dd of=" FILE_NAME " bs=1 seek=4096 count=200 conv=notrunc");
+    expect_refusal("damaged");
+    prepare("truncate -s 5000 " FILE_NAME);
+    expect_refusal("damaged");
+    write_file(FILE_NAME, "Someone's notes, which are long enough to pass for a header.");
+    expect_refusal("damaged");
+}
+
+static void test_read_only(G_GNUC_UNUSED const Target *target)
+{
+    make_store(SCHEMA);
+    prepare("chmod a-w data " FILE_NAME);
+    expect_refusal("read-only");
+    g_assert_true(progress_in(SCHEMA, STORE_READ).completed);
+    prepare("test $(ls data) = locklab.db");
+}
+
+void add_store_tests(void)
+{
+    add_test("/store/progress", test_progress);
+    add_test("/store/report", test_report_comes_back_whole);
+    add_test("/store/migration", test_migration);
+    add_test("/store/damaged", test_damaged);
+    add_test("/store/read-only", test_read_only);
+}
