@@ -185,20 +185,24 @@ static int filled_lines(const Text *text)
 }
 
 /* The top takes its usual share, and more if the lesson or the graph needs it. What the sessions
- * need most comes before blank lines, and before the usual share. */
+ * need most comes before blank lines, and before the usual share. The list of locks gets rows
+ * that nobody else wants. */
 static int top_height(const Top *top, const Claim *claims, int height, gboolean wide)
 {
     enum { LEAST_BELOW = 8, MOST_CLAIMED = 7 };
     int least = 1 + MAX(filled_lines(top->lesson_lines), top->graph_height);
     int usual = MAX(height * 9 / 20, 1 + MAX((int)top->lesson_lines->len, top->graph_height));
     int below = wide ? height * 2 / 5 : SHOWN_SESSIONS;
+    int below_at_ease = below;
     const Claim *first = claims;
     for (int i = 0; !wide && i < SHOWN_SESSIONS; i++) {
         below += claims[i].least;
+        below_at_ease += MAX(claims[i].wanted, 1);
         first = claims[i].priority > first->priority ? &claims[i] : first;
     }
     if (!wide)
         below += MAX(MIN(first->wanted, MOST_CLAIMED) - first->least, 0);
+    usual = MAX(usual, MIN(1 + (int)top->locks_lines->len, height - below_at_ease));
     return MIN(MAX(least, MIN(usual, height - below)), height - LEAST_BELOW);
 }
 
