@@ -14,8 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunOutput, run_output_free)
 void run_output_begin_lesson(RunOutput *output, const Lesson *lesson);
 void run_output_begin_scene(RunOutput *output, const Scene *scene);
 
-/* An EventListener. */
-void run_output_event(const Event *event, gpointer output);
+/* An EventListener, whose data is the RunOutput. */
+void run_output_event(const Event *event, gpointer data);
 void run_output_end_scene(RunOutput *output, const Transcript *transcript);
 
 /* `broken` is why the lesson could not be run, or NULL. Returns whether it passed. */

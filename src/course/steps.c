@@ -64,8 +64,9 @@ GPtrArray *steps_add_block(Scenario *scenario, const Fence *fence, const GPtrArr
         /* Commands go with the statement after them, or at the block's end the one before. */
         for (; (makes_step || ends_block) && taken <= i; taken++)
             g_ptr_array_add(step->instructions, instruction_ref(instructions->pdata[taken]));
-        if (instruction->kind == INSTRUCTION_STATEMENT)
-            step->statement = instruction;
+        if (instruction->kind != INSTRUCTION_STATEMENT)
+            continue;
+        step->statement = instruction;
         if (last[i]) {
             steps_set_expectation(step, fence);
             step->claim = fence->expect != EXPECT_OK || fence->affected >= 0 ? claim : 0;

@@ -94,7 +94,7 @@ static void add_lock(Snapshot *snapshot, const Rows *rows, guint row)
         lock.kind = LOCK_ADVISORY;
         lock.mode = "exclusive";
         /* MariaDB puts the lock's name in the schema's column. */
-        lock.key = key = g_strdup_printf("'%s'", name && *name ? name : schema);
+        key = g_strdup_printf("'%s'", name && *name ? name : schema);
     } else if (g_str_equal(type, "TABLE") && name && *name != '#' && schema &&
                !g_str_has_suffix(schema, "_schema") && !g_str_equal(schema, "sys")) {
         lock.kind = LOCK_METADATA;
@@ -103,10 +103,11 @@ static void add_lock(Snapshot *snapshot, const Rows *rows, guint row)
     } else if (!lock.granted) {
         lock.kind = LOCK_OTHER;
         g_autofree char *lower = g_ascii_strdown(type, -1);
-        lock.key = key = g_strjoin(" ", lower, name ? name : schema, NULL);
+        key = g_strjoin(" ", lower, name ? name : schema, NULL);
     } else {
         return;
     }
+    lock.key = key;
     snapshot_add_lock(snapshot, &lock);
 }
 

@@ -109,13 +109,13 @@ static void add_lock(Monitor *monitor, Snapshot *snapshot, const Rows *rows, gui
         lock.table = rows_cell(rows, row, TABLE);
     } else if (g_str_equal(type, "advisory")) {
         lock.kind = LOCK_ADVISORY;
-        lock.key = key =
-            postgres_advisory_key(rows_integer(rows, row, CLASS), rows_integer(rows, row, OBJECT),
-                                  rows_integer(rows, row, FORM));
+        key = postgres_advisory_key(rows_integer(rows, row, CLASS), rows_integer(rows, row, OBJECT),
+                                    rows_integer(rows, row, FORM));
     } else {
         lock.kind = LOCK_OTHER;
-        lock.key = key = g_strconcat(type, " lock", NULL);
+        key = g_strconcat(type, " lock", NULL);
     }
+    lock.key = key;
     snapshot_add_lock(snapshot, &lock);
 }
 

@@ -68,18 +68,18 @@ void lab_free(Lab *lab)
     g_free(lab);
 }
 
-void lab_push(Lab *lab, int index, const Instruction *instruction, Origin origin)
+void lab_push(Lab *lab, int session, const Instruction *instruction, Origin origin)
 {
-    Session *session = &lab->sessions[index];
+    Session *target = &lab->sessions[session];
     gboolean interrupts =
         instruction->kind == INSTRUCTION_CANCEL || instruction->kind == INSTRUCTION_DISCONNECT;
-    if (interrupts && (session->flight.instruction || origin == ORIGIN_LAB)) {
-        session_interrupt(session, instruction, origin);
+    if (interrupts && (target->flight.instruction || origin == ORIGIN_LAB)) {
+        session_interrupt(target, instruction, origin);
         return;
     }
-    if (origin == ORIGIN_TYPED && session->program.gave_up && !lab_is_busy(lab, index))
-        program_abandon(&session->program);
-    program_push(&session->program, instruction, origin, ++lab->pushed);
+    if (origin == ORIGIN_TYPED && target->program.gave_up && !lab_is_busy(lab, session))
+        program_abandon(&target->program);
+    program_push(&target->program, instruction, origin, ++lab->pushed);
 }
 
 /* Whether a statement in flight has yet to answer or to wait, for the purposes of one that

@@ -81,10 +81,11 @@ static void define_styles(void)
     const char *no_colour = g_getenv("NO_COLOR");
     gboolean colour = !(no_colour && *no_colour) && has_colors() && start_color() == OK &&
                       use_default_colors() == OK;
-    for (short style = 0; style < STYLE_COUNT; style++) {
+    for (int style = 0; style < STYLE_COUNT; style++) {
         terminal.attributes[style] = styles[style].attributes;
         if (colour && styles[style].basic >= 0 &&
-            init_pair(style, COLORS >= 256 ? styles[style].fine : styles[style].basic, -1) == OK)
+            init_pair((short)style,
+                      (short)(COLORS >= 256 ? styles[style].fine : styles[style].basic), -1) == OK)
             terminal.attributes[style] |= COLOR_PAIR(style);
     }
 }

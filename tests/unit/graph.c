@@ -94,12 +94,14 @@ static gboolean can_all_finish(const Snapshot *snapshot)
 {
     int count = (int)snapshot->parties->len;
     SessionSet finished = 0;
-    for (int round = 0; round < count * count; round++) {
-        gboolean free = TRUE;
-        for (int other = 0; other < count; other++)
-            free &= !snapshot_waits_for(snapshot, round % count, other) ||
-                    finished & SESSION_BIT(other);
-        finished |= free ? SESSION_BIT(round % count) : 0;
+    for (int round = 0; round < count; round++) {
+        for (int party = 0; party < count; party++) {
+            gboolean free = TRUE;
+            for (int other = 0; other < count; other++)
+                free &=
+                    !snapshot_waits_for(snapshot, party, other) || finished & SESSION_BIT(other);
+            finished |= free ? SESSION_BIT(party) : 0;
+        }
     }
     return finished == SESSION_BIT(count) - 1;
 }

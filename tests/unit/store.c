@@ -90,7 +90,8 @@ static void test_report_comes_back_whole(G_GNUC_UNUSED const Target *target)
     snapshot_add_wait(snapshot, 0, 1);
     snapshot_add_wait(snapshot, 1, 0);
     for (LockKind kind = LOCK_ROW; kind <= LOCK_OTHER; kind++)
-        snapshot_add_lock(snapshot, &(Lock){1, kind, kind % 2, FALSE, "shared", "t", "i", "k = 1"});
+        snapshot_add_lock(snapshot,
+                          &(Lock){1, kind, kind % 2 == 1, FALSE, "shared", "t", "i", "k = 1"});
     Report report = {0, 1800000000, DIALECT_MARIADB, "play", snapshot, "text\n", "# Lesson"};
 
     g_autoptr(Store) store = open_store(SCHEMA, STORE_WRITE);

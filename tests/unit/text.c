@@ -5,8 +5,8 @@
 
 static void test_control_characters(void)
 {
-    g_autofree char *shown = string_printable("a\033[2J\rb\xc2\x9b\xff\n\xe2\x80\xaex");
-    g_assert_cmpstr(shown, ==, "a^[[2J^Mb��\n�x");
+    g_autofree char *shown = string_printable("a\033[2J\rb\xc2\x9b\xff\n\xe2\x80\xae\xe2\x80\xacx");
+    g_assert_cmpstr(shown, ==, "a^[[2J^Mb��\n��x");
 }
 
 static char *without_spaces(const char *text)
