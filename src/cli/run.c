@@ -45,6 +45,7 @@ static gboolean run_scene(const Invocation *invocation, Server *server, const Sc
                                      .isolation = invocation->isolation,
                                      .listener = run_output_event,
                                      .listener_data = output},
+                             .keeps_results = invocation->json || invocation->verbose,
                              .limit_seconds = invocation->timeout};
     run_output_begin_scene(output, scene);
     g_autoptr(Player) player = player_new(server, scene->scenario, &options, error);

@@ -101,15 +101,13 @@ static void add_outcome(Line *line, const Call *call)
     g_autofree char *blockers = session_set_spell(call->waited_for);
     if (call->waited_for)
         line_addf(line, STYLE_WAIT, "waited for %s, ", blockers);
-    const Rows *rows = call->ended ? result_rows(call->result) : NULL;
     if (!call->ended)
         line_add(line, STYLE_BAD, "did not end");
     else if (call->outcome != OUTCOME_OK)
         line_addf(line, STYLE_BAD, "%s %s", outcome_name(call->outcome),
                   call->code ? call->code : "");
-    else if (rows && rows->cut)
-        line_addf(line, STYLE_WAIT, "%" G_GUINT64_FORMAT " rows, cut to %u", rows->total,
-                  rows->count);
+    else if (call->cut_from)
+        line_addf(line, STYLE_WAIT, "ok, %" G_GUINT64_FORMAT " rows (cut)", call->cut_from);
     else
         line_add(line, STYLE_GOOD, "ok");
 }

@@ -49,7 +49,7 @@ static void add_instruction(Writer *writer, const Instruction *instruction, Orig
     gboolean from_here;
     g_autofree char *spelled = instruction_spell(instruction, instruction->text);
     if (instruction->kind == INSTRUCTION_ATTEMPTS && origin == ORIGIN_TYPED &&
-        instruction_attempts(instruction, &attempts, &from_here))
+        instruction_attempts(instruction, &attempts, &from_here) && attempts > 0)
         g_string_append_printf(writer->body, "\\attempts %u here\n", attempts);
     else if (splits_wrongly(spelled, writer->dialect))
         g_string_append_printf(writer->body, "DELIMITER $$$\n%s\n$$$\nDELIMITER ;\n",
@@ -111,6 +111,20 @@ static void write_call(Writer *writer, const Call *call)
         end_block(writer);
 }
 
+/* A timeline cannot stop a statement that runs without waiting, so such a one is left out. */
+static gboolean was_stopped_while_running(const Transcript *transcript, guint index)
+{
+    const Call *call = transcript->calls->pdata[index];
+    for (guint i = index + 1; call->sql && !call->waited_for && i < transcript->calls->len; i++) {
+        const Call *later = transcript->calls->pdata[i];
+        if (call->ended && later->sent_at > call->ended_at)
+            break;
+        if (later->session == call->session && !later->sql)
+            return TRUE;
+    }
+    return call->sql && !call->waited_for && !call->ended;
+}
+
 static gboolean is_scripted(const Call *call)
 {
     /* What the Lab sent by itself, it will send again. */
@@ -154,7 +168,7 @@ char *recorder_write(const char *title, const Scenario *scenario, const Transcri
             ORIGIN_TIMELINE);
     }
     for (guint i = set_up; i < transcript->calls->len; i++)
-        if (is_scripted(transcript->calls->pdata[i]))
+        if (is_scripted(transcript->calls->pdata[i]) && !was_stopped_while_running(transcript, i))
             write_call(&writer, transcript->calls->pdata[i]);
     write_endings(&writer, G_MAXUINT);
 

@@ -50,7 +50,10 @@ typedef struct {
     const char *cancel_sql;
     const char *kill_sql;
     const char *exists_sql;
-    const char *id_word; /* what the server's views call a session's id */
+    /* A statement with one of these returns before the session that it ends has let go. */
+    const char *const *signal_words;
+    const char *lockless_table; /* ends a CREATE TABLE whose rows no reader can lock */
+    const char *id_word;        /* what the server's views call a session's id */
 } ClientOps;
 
 typedef struct {

@@ -56,8 +56,11 @@ char *innodb_read_deadlock(Monitor *monitor, int victim, G_GNUC_UNUSED const Res
     if (!text || g_strcmp0(text, monitor->last_report) == 0)
         return NULL;
     g_autoptr(InnodbText) report = innodb_text_parse(text);
-    if (report->victim < 1 || report->victim > report->transactions->len ||
-        party_of(cycle, report, report->victim - 1) != victim)
+    /* The report's own number for the victim is wrong in many MariaDB releases (MDEV-37977). */
+    gboolean has_victim = FALSE;
+    for (guint i = 0; i < report->transactions->len; i++)
+        has_victim |= party_of(cycle, report, i) == victim;
+    if (!has_victim)
         return NULL;
 
     g_autoptr(LockNamer) namer = lock_namer_new(monitor->connection, cycle);

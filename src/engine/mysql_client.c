@@ -41,16 +41,28 @@ static MysqlConnection *from(const Connection *connection)
     return (MysqlConnection *)connection;
 }
 
+static ColumnType column_type(const MYSQL_FIELD *field)
+{
+    if (IS_NUM(field->type) || field->type == MYSQL_TYPE_BIT)
+        return COLUMN_NUMBER;
+    return field->charsetnr == BINARY_CHARSET ? COLUMN_BYTES : COLUMN_TEXT;
+}
+
 static void add_cell(Result *result, const MYSQL_FIELD *field, const char *value, gsize length)
 {
-    if (!value || field->charsetnr != BINARY_CHARSET || g_utf8_validate_len(value, length, NULL)) {
+    gboolean bits = value && field->type == MYSQL_TYPE_BIT;
+    gboolean bytes = value && column_type(field) == COLUMN_BYTES &&
+                     (!g_utf8_validate_len(value, length, NULL) || g_str_has_prefix(value, "0x"));
+    if (!bits && !bytes) {
         result_add_cell(result, value, length);
         return;
     }
-    g_autoptr(GString) hex = g_string_new("0x");
+    g_autoptr(GString) spelled = g_string_new("0x");
     for (gsize i = 0; i < MIN(length, RESULT_MAX_BYTES); i++)
-        g_string_append_printf(hex, "%02X", (guchar)value[i]);
-    result_add_cell(result, hex->str, hex->len);
+        g_string_append_printf(spelled, "%02X", (guchar)value[i]);
+    if (bits)
+        g_string_printf(spelled, "%" G_GUINT64_FORMAT, g_ascii_strtoull(spelled->str, NULL, 16));
+    result_add_cell(result, spelled->str, spelled->len);
 }
 
 static void take_rows(Result *result, MYSQL_RES *rows)
@@ -59,7 +71,7 @@ static void take_rows(Result *result, MYSQL_RES *rows)
     const MYSQL_FIELD *fields = mysql_fetch_fields(rows);
     result_add_set(result);
     for (guint i = 0; i < columns; i++)
-        result_add_column(result, fields[i].name, IS_NUM(fields[i].type));
+        result_add_column(result, fields[i].name, column_type(&fields[i]));
     for (MYSQL_ROW row; (row = mysql_fetch_row(rows));) {
         if (!result_add_row(result))
             continue;
@@ -289,5 +301,7 @@ const ClientOps MYSQL_CLIENT_OPS = {
     .cancel_sql = "KILL QUERY ?",
     .kill_sql = "KILL ?",
     .exists_sql = "SELECT 1 FROM performance_schema.threads WHERE processlist_id = ?",
+    .signal_words = (const char *const[]){"kill", NULL},
+    .lockless_table = "ENGINE = MyISAM",
     .id_word = "id",
 };

@@ -87,11 +87,12 @@ static void on_notice(void *data, const PGresult *notice)
     }
 }
 
-static gboolean is_numeric(Oid type)
+static ColumnType column_type(Oid type)
 {
     enum { INT8 = 20, INT2 = 21, INT4 = 23, FLOAT4 = 700, FLOAT8 = 701, NUMERIC = 1700 };
-    return type == INT8 || type == INT2 || type == INT4 || type == FLOAT4 || type == FLOAT8 ||
-           type == NUMERIC;
+    gboolean number = type == INT8 || type == INT2 || type == INT4 || type == FLOAT4 ||
+                      type == FLOAT8 || type == NUMERIC;
+    return number ? COLUMN_NUMBER : COLUMN_TEXT;
 }
 
 static void take_rows(PostgresConnection *self, const PGresult *answer)
@@ -100,7 +101,8 @@ static void take_rows(PostgresConnection *self, const PGresult *answer)
     if (!self->set_open) {
         result_add_set(result);
         for (int column = 0; column < PQnfields(answer); column++)
-            result_add_column(result, PQfname(answer, column), is_numeric(PQftype(answer, column)));
+            result_add_column(result, PQfname(answer, column),
+                              column_type(PQftype(answer, column)));
     }
     self->set_open = PQresultStatus(answer) == PGRES_SINGLE_TUPLE;
     for (int row = 0; row < PQntuples(answer); row++) {
@@ -140,7 +142,7 @@ static void take_answer(PostgresConnection *self, PGresult *answer)
     case PGRES_COPY_OUT:
         self->copying = TRUE;
         result_add_set(gathered(self));
-        result_add_column(self->result, "copy", FALSE);
+        result_add_column(self->result, "copy", COLUMN_TEXT);
         break;
     default:
         take_error(self, answer);
@@ -307,5 +309,7 @@ const ClientOps POSTGRES_CLIENT_OPS = {
     .cancel_sql = "SELECT pg_cancel_backend(?)",
     .kill_sql = "SELECT pg_terminate_backend(?)",
     .exists_sql = "SELECT 1 FROM pg_stat_get_activity(?)",
+    .signal_words = (const char *const[]){"pg_cancel_backend", "pg_terminate_backend", NULL},
+    .lockless_table = "",
     .id_word = "pid",
 };

@@ -44,8 +44,6 @@ Lab *lab_new(Server *server, const LabOptions *options, GError **error)
         program_init(&lab->sessions[i].program);
     }
     lookout_connect(lab);
-    for (int i = 0; i < options->sessions && !lab->error; i++)
-        session_connect(&lab->sessions[i]);
     return check(lab, error) ? g_steal_pointer(&lab) : NULL;
 }
 
@@ -73,12 +71,16 @@ void lab_push(Lab *lab, int session, const Instruction *instruction, Origin orig
     Session *target = &lab->sessions[session];
     gboolean interrupts =
         instruction->kind == INSTRUCTION_CANCEL || instruction->kind == INSTRUCTION_DISCONNECT;
-    if (interrupts && (target->flight.instruction || origin == ORIGIN_LAB)) {
+    gboolean guarded = origin == ORIGIN_TIMELINE && !program_is_sure_to_reach_end(&target->program);
+    if (interrupts && !guarded && (target->flight.instruction || origin == ORIGIN_LAB)) {
         session_interrupt(target, instruction, origin);
         return;
     }
-    if (origin == ORIGIN_TYPED && target->program.gave_up && !lab_is_busy(lab, session))
-        program_abandon(&target->program);
+    /* What is typed after a script has given up is meant to run. */
+    if (origin == ORIGIN_TYPED && target->program.gave_up && !lab_is_busy(lab, session)) {
+        g_autoptr(Instruction) reset = instruction_new(INSTRUCTION_ATTEMPTS, "off");
+        program_push(&target->program, reset, origin, ++lab->pushed);
+    }
     program_push(&target->program, instruction, origin, ++lab->pushed);
 }
 
@@ -218,9 +220,10 @@ char *lab_describe(const Lab *lab)
 
 gboolean lab_create_emitted(Lab *lab, GError **error)
 {
-    return connection_execute(
-        lab->monitor.connection,
-        "CREATE TABLE IF NOT EXISTS emitted (session varchar(32) NOT NULL, value text)", error);
+    g_autofree char *sql = g_strconcat(
+        "CREATE TABLE IF NOT EXISTS emitted (session varchar(32) NOT NULL, value text) ",
+        lab->engine->client->lockless_table, NULL);
+    return connection_execute(lab->monitor.connection, sql, error);
 }
 
 void aside_clear(Aside *aside)
@@ -229,9 +232,12 @@ void aside_clear(Aside *aside)
     g_clear_pointer(&aside->result, result_unref);
 }
 
-void lab_close_aside(Lab *lab)
+gboolean lab_open_sessions(Lab *lab, GError **error)
 {
     session_disconnect(&lab->sessions[lab->options.sessions]);
+    for (int i = 0; i < lab->options.sessions; i++)
+        session_connect(&lab->sessions[i]);
+    return check(lab, error);
 }
 
 gboolean lab_run_aside(Lab *lab, Instruction *const *instructions, guint count, int limit_seconds,
@@ -256,7 +262,9 @@ gboolean lab_run_aside(Lab *lab, Instruction *const *instructions, guint count, 
                                             : "it did not end in time (see --timeout)");
             break;
         }
-        pumped = lab_pump(lab, -1, -1, error);
+        pumped = lab_pump(lab, -1, -1, error) &&
+                 (!lab->options.is_wanted || lab->options.is_wanted(lab->options.wanted_data) ||
+                  fail(error, ERROR_INTERRUPTED, "the scene was left"));
     }
     SessionState state = lab_state(lab, own->index);
     aside->left_open = state == SESSION_IN_TRANSACTION;

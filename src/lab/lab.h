@@ -14,6 +14,9 @@ typedef struct {
     gboolean interactive; /* someone watches: snapshots have every lock, and no default times out */
     EventListener listener;
     gpointer listener_data;
+    /* May be NULL. Asked now and then during set-up and checks, which end if it says no. */
+    gboolean (*is_wanted)(gpointer data);
+    gpointer wanted_data;
 } LabOptions;
 
 /* Connects to a server that has been prepared. */
@@ -64,5 +67,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Aside, aside_clear)
 gboolean lab_run_aside(Lab *lab, Instruction *const *instructions, guint count, int limit_seconds,
                        Aside *aside, GError **error);
 
-/* Ends that session, so that nothing it set outlives set-up. */
-void lab_close_aside(Lab *lab);
+/* After set-up: ends the session that ran it, and connects the others. */
+gboolean lab_open_sessions(Lab *lab, GError **error);

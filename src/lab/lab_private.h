@@ -16,7 +16,7 @@ typedef struct {
     gint64 active_since;    /* when it was sent, or was last known to wait */
     gint64 blocked_since;   /* when a look first named a blocker, or 0 */
     gboolean began_in_transaction;
-    gboolean cancelled;
+    gint64 signalled_at; /* when a cancel or kill was last sent that may yet end its wait, or 0 */
 } Flight;
 
 typedef struct {

@@ -14,7 +14,7 @@ enum {
     RUNNING_PICTURE_MS = 250,
     /* A cycle that stands this long is one that the server does not look for, or not yet. */
     LASTING_CYCLE_MS = 500,
-    /* A session can switch off the notice of its deadlock check, or catch a cancel. */
+    /* A session can switch off the notice of its deadlock check, and a signal can miss. */
     ANNOUNCEMENT_MS = 500,
     MAX_FAILED_LOOKS = 100,
 };
@@ -112,12 +112,15 @@ static void remember_if_at_rest(Lab *lab, const Snapshot *snapshot)
     remember(&lab->before_deadlock, snapshot);
 }
 
-static gboolean has_passed_deadlock_check(const Session *session)
+/* A wait that the server shows may be about to end, by its deadlock check or by a signal. */
+static gboolean will_last(const Session *session)
 {
     const Connection *connection = session->lab->connections[session->index];
-    gboolean pending =
-        session->flight.cancelled || (connection->announces_waits && !connection->wait_announced);
-    return !pending || milliseconds_since(session->flight.blocked_since) > ANNOUNCEMENT_MS;
+    const Flight *flight = &session->flight;
+    if (flight->signalled_at && milliseconds_since(flight->signalled_at) < ANNOUNCEMENT_MS)
+        return FALSE;
+    return !connection->announces_waits || connection->wait_announced ||
+           milliseconds_since(flight->blocked_since) > ANNOUNCEMENT_MS;
 }
 
 static void update_flight(Session *session, const Snapshot *snapshot, gboolean fresh_cycle)
@@ -134,7 +137,7 @@ static void update_flight(Session *session, const Snapshot *snapshot, gboolean f
         flight->blocked_since = g_get_monotonic_time();
 
     /* The statement that closes a cycle can show as waiting just before a victim is chosen. */
-    gboolean known = blockers && !fresh_cycle && has_passed_deadlock_check(session);
+    gboolean known = blockers && !fresh_cycle && will_last(session);
     if (blockers != flight->blockers || known != flight->known_to_wait)
         lab->picture_stale = lab->options.interactive;
     if (flight->known_to_wait)

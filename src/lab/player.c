@@ -75,10 +75,11 @@ static gboolean set_up(Player *player, GError **error)
     if ((scenario->uses_emit && !lab_create_emitted(player->lab, error)) ||
         !run_aside(player, scenario->setup, &aside, error))
         return FALSE;
-    lab_close_aside(player->lab);
     g_autofree char *fault = aside_fault(&aside);
-    return !fault || fail(error, ERROR_INPUT, "%s:%d: the set-up failed: %s", scenario->origin,
-                          aside_line(&aside), fault);
+    if (fault)
+        return fail(error, ERROR_INPUT, "%s:%d: the set-up failed: %s", scenario->origin,
+                    aside_line(&aside), fault);
+    return lab_open_sessions(player->lab, error);
 }
 
 Player *player_new(Server *server, const Scenario *scenario, const PlayerOptions *options,
@@ -89,7 +90,7 @@ Player *player_new(Server *server, const Scenario *scenario, const PlayerOptions
     player->options = *options;
     player->options.lab.sessions = MAX(options->lab.sessions, scenario->sessions);
     player->broken = g_new0(gboolean, scenario->invariants->len + 1);
-    player->referee = referee_new(!options->lab.interactive, on_finding, player);
+    player->referee = referee_new(options->keeps_results, on_finding, player);
 
     LabOptions lab_options = player->options.lab;
     lab_options.listener = on_event;

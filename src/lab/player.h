@@ -9,8 +9,9 @@
 typedef struct Player Player;
 
 typedef struct {
-    LabOptions lab;    /* `sessions` is the least number; the scenario may need more */
-    int limit_seconds; /* for one step, the set-up or one check; 0 for no limit */
+    LabOptions lab;         /* `sessions` is the least number; the scenario may need more */
+    gboolean keeps_results; /* in the transcript, after they have been judged */
+    int limit_seconds;      /* for one step, the set-up or one check; 0 for no limit */
 } PlayerOptions;
 
 /* Prepares the server and runs the set-up. The scenario must outlive the player. */
@@ -21,7 +22,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Player, player_free)
 
 Lab *player_lab(const Player *player);
 
-/* Holds every statement's result, unless the Lab is interactive. */
 const Transcript *player_transcript(const Player *player);
 
 /* A step has begun, and its EVENT_STEP_DONE has not come yet. */

@@ -59,6 +59,19 @@ gboolean program_is_live(const Program *program, const char **why)
     return !program->gave_up && (!branch || *branch == BRANCH_TAKEN);
 }
 
+gboolean program_is_sure_to_reach_end(const Program *program)
+{
+    int open = 0;
+    for (guint i = program->next; i < program->entries->len; i++) {
+        InstructionKind kind = g_array_index(program->entries, Entry, i).instruction->kind;
+        open += (kind == INSTRUCTION_IF) - (kind == INSTRUCTION_ENDIF);
+        if (kind == INSTRUCTION_ELSE && open <= 0)
+            return FALSE;
+    }
+    const char *why;
+    return open <= 0 && program_is_live(program, &why);
+}
+
 void program_enter_branch(Program *program, Branch branch)
 {
     g_array_append_val(program->branches, branch);

@@ -41,6 +41,9 @@ void program_advance(Program *program);
 /* Whether instructions here are carried out. If not, `why` says why. */
 gboolean program_is_live(const Program *program, const char **why);
 
+/* Whether an instruction that is added now will be carried out, whatever conditions come to. */
+gboolean program_is_sure_to_reach_end(const Program *program);
+
 void program_enter_branch(Program *program, Branch branch);
 
 /* These two return FALSE if no \if is open. */

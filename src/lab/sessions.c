@@ -2,6 +2,7 @@
 #include "lab/lab_private.h"
 
 #include "model/error.h"
+#include "model/sql.h"
 
 static Connection *connection_of(const Session *session)
 {
@@ -103,7 +104,7 @@ static char *spell_variable(const char *name, gpointer data)
         return NULL;
     if (!value->text)
         return g_strdup("NULL");
-    if (!value->number)
+    if (!value->bare)
         return speller->connection->ops->quote(speller->connection, value->text);
     /* Without the brackets, 1-:x would turn into a comment. */
     return g_strdup_printf(*value->text == '-' ? "(%s)" : "%s", value->text);
@@ -182,7 +183,7 @@ static void test_condition(Session *session, const Instruction *condition, Origi
     g_autofree char *filled = fill(session, condition->text);
     g_autofree char *sql = g_strdup_printf("SELECT CASE WHEN (%s) THEN 1 ELSE 0 END", filled);
     SessionState state = lab_state(session->lab, session->index);
-    if (state == SESSION_IDLE || state == SESSION_IN_TRANSACTION || session_is_aside(session)) {
+    if (state != SESSION_FAILED && !session->farewell) {
         if (session_connect(session))
             send_sql(session, condition, origin, sql);
         return;
@@ -256,7 +257,13 @@ static void finish_statement(Session *session, const Flight *flight, Result *res
         !use_rows(session, flight->instruction->ending, result_rows(result), &error))
         result_set_error(result, NULL, NULL, error->message);
     g_autofree char *count = g_strdup_printf("%" G_GUINT64_FORMAT, result->affected);
-    variables_set(session->variables, "ROW_COUNT", count, TRUE);
+    variables_set(session->variables, "ROW_COUNT", count, COLUMN_NUMBER);
+
+    Lab *lab = session->lab;
+    if (sql_has_word(flight->instruction->text, lab->engine->dialect,
+                     lab->engine->client->signal_words))
+        for (int i = 0; i < lab->count; i++)
+            lab->sessions[i].flight.signalled_at = g_get_monotonic_time();
 
     Event *event = event_new(EVENT_FINISHED, session->index);
     event->origin = flight->origin;
@@ -341,8 +348,7 @@ void session_interrupt(Session *session, const Instruction *instruction, Origin 
         session_disconnect(session);
     } else if (in_flight && lookout_connect(lab)) {
         connection_cancel_other(lab->monitor.connection, connection_of(session)->id, NULL);
-        /* It may be seen waiting once more before the signal reaches it. */
-        session->flight.cancelled = TRUE;
+        session->flight.signalled_at = g_get_monotonic_time();
         lookout_doubt(lab);
     }
 }

@@ -15,12 +15,14 @@ Variables *variables_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, value_free);
 }
 
-void variables_set(Variables *variables, const char *name, const char *text, gboolean numeric)
+void variables_set(Variables *variables, const char *name, const char *text, ColumnType type)
 {
     Value *value = g_new(Value, 1);
     value->text = g_strdup(text);
     /* A numeric column can also hold NaN and Infinity, which need quotes. */
-    value->number = numeric && text && *text && !text[strspn(text, G_CSET_DIGITS "+-.e")];
+    gboolean number =
+        type == COLUMN_NUMBER && text && *text && !text[strspn(text, G_CSET_DIGITS "+-.e")];
+    value->bare = number || (type == COLUMN_BYTES && text && g_str_has_prefix(text, "0x"));
     g_hash_table_insert(variables, g_ascii_strdown(name, -1), value);
 }
 
@@ -35,7 +37,7 @@ void variables_set_from_row(Variables *variables, const Rows *rows)
     for (guint i = 0; i < rows->columns->len; i++) {
         const Column *column = &g_array_index(rows->columns, Column, i);
         variables_set(variables, column->name, rows->count ? rows_cell(rows, 0, i) : NULL,
-                      column->numeric);
+                      column->type);
     }
 }
 

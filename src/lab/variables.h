@@ -5,15 +5,15 @@
 #include "model/result.h"
 
 typedef struct {
-    char *text;      /* NULL is SQL's NULL */
-    gboolean number; /* safe to write without quotes, so that it compares as a number */
+    char *text;    /* NULL is SQL's NULL */
+    gboolean bare; /* a number or hex bytes, which quotes would turn into text */
 } Value;
 
 /* Names are compared without case, because PostgreSQL folds column names and MySQL does not. */
 typedef GHashTable Variables;
 
 Variables *variables_new(void);
-void variables_set(Variables *variables, const char *name, const char *text, gboolean numeric);
+void variables_set(Variables *variables, const char *name, const char *text, ColumnType type);
 const Value *variables_get(Variables *variables, const char *name);
 
 /* For \gset: one variable for each column of the only row, or NULL in each if there is none. */

@@ -93,9 +93,9 @@ void result_add_set(Result *result)
     g_ptr_array_add(result->sets, rows);
 }
 
-void result_add_column(Result *result, const char *name, gboolean numeric)
+void result_add_column(Result *result, const char *name, ColumnType type)
 {
-    Column column = {g_utf8_make_valid(name, -1), numeric};
+    Column column = {g_utf8_make_valid(name, -1), type};
     g_array_append_val(last_set(result)->columns, column);
 }
 

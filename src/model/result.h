@@ -8,9 +8,15 @@ enum { RESULT_MAX_ROWS = 1000, RESULT_MAX_BYTES = 2 << 20 };
 
 typedef enum { OUTCOME_OK, OUTCOME_DEADLOCK, OUTCOME_TIMEOUT, OUTCOME_ERROR } Outcome;
 
+typedef enum {
+    COLUMN_TEXT,
+    COLUMN_NUMBER,
+    COLUMN_BYTES, /* a value that starts with 0x is in hex */
+} ColumnType;
+
 typedef struct {
     char *name;
-    gboolean numeric;
+    ColumnType type;
 } Column;
 
 typedef struct {
@@ -51,7 +57,7 @@ char *result_error_line(const Result *result);
 /* Filling: start a set and name its columns. Then announce each row, and add its cells if
  * result_add_row() says that there is room. */
 void result_add_set(Result *result);
-void result_add_column(Result *result, const char *name, gboolean numeric);
+void result_add_column(Result *result, const char *name, ColumnType type);
 gboolean result_add_row(Result *result);
 void result_add_cell(Result *result, const char *value, gsize length);
 

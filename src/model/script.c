@@ -63,7 +63,8 @@ gboolean instruction_attempts(const Instruction *instruction, guint *count, gboo
     rest += strspn(rest, " \t");
     *count = (guint)number;
     *from_here = g_str_equal(rest, "here");
-    return number >= 1 && number <= MAX_ATTEMPTS && (*from_here || !*rest);
+    return g_str_equal(instruction->text, "off") ||
+           (number >= 1 && number <= MAX_ATTEMPTS && (*from_here || !*rest));
 }
 
 gboolean instruction_check(const Instruction *instruction, GError **error)

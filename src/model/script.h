@@ -39,7 +39,7 @@ GPtrArray *instruction_list_new(void);
 /* Fails for an unknown command or a wrong argument. */
 gboolean instruction_check(const Instruction *instruction, GError **error);
 
-/* Reads the argument of \attempts: a count, and perhaps "here". */
+/* Reads the argument of \attempts: a count and perhaps "here", or "off" for a count of 0. */
 gboolean instruction_attempts(const Instruction *instruction, guint *count, gboolean *from_here);
 
 /* As one would type it, with `text` standing for its own. */

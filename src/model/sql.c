@@ -136,11 +136,24 @@ char *sql_flatten(const char *sql, Dialect dialect)
     return g_string_free(flat, FALSE);
 }
 
-gboolean sql_starts_with(const char *sql, const char *const *words)
+static gboolean token_is_one_of(Token token, const char *const *words)
 {
-    Token first = plain(sql, FALSE);
     for (; *words; words++)
-        if (token_is(first, *words))
+        if (token_is(token, *words))
             return TRUE;
     return FALSE;
+}
+
+gboolean sql_has_word(const char *sql, Dialect dialect, const char *const *words)
+{
+    for (Token token = sql_token(sql, dialect); token.kind != TOKEN_END;
+         token = sql_token(token.end, dialect))
+        if (token_is_one_of(token, words))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean sql_starts_with(const char *sql, const char *const *words)
+{
+    return token_is_one_of(plain(sql, FALSE), words);
 }

@@ -27,5 +27,6 @@ gboolean token_is(Token token, const char *word);
 /* The statement on one line, without comments and with single spaces between its tokens. */
 char *sql_flatten(const char *sql, Dialect dialect);
 
-/* Whether the statement's first word is one of these. The list ends with NULL. */
+/* Whether any word outside quotes, or the first word, is in this list, which ends with NULL. */
+gboolean sql_has_word(const char *sql, Dialect dialect, const char *const *words);
 gboolean sql_starts_with(const char *sql, const char *const *words);

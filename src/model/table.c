@@ -37,7 +37,7 @@ static void add_cell(Line *line, const Rows *rows, guint column, const int *widt
 {
     line_add(line, STYLE_DIM, column ? " │ " : " ");
     int end = line->width + widths[column];
-    if (column_at(rows, column)->numeric)
+    if (column_at(rows, column)->type == COLUMN_NUMBER)
         line_fill(line, STYLE_PLAIN, " ", end - string_width(value));
     line_add(line, style, value);
     if (column + 1 < rows->columns->len)

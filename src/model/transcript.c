@@ -42,6 +42,8 @@ static void end_call(const Transcript *transcript, Call *call, const Result *res
     call->ended_at = transcript->clock;
     call->outcome = result->outcome;
     call->code = g_strdup(result->code);
+    const Rows *rows = result_rows(result);
+    call->cut_from = rows && rows->cut ? rows->total : 0;
     if (transcript->keeps_results)
         call->result = result_ref(result);
 }

@@ -13,6 +13,7 @@ typedef struct {
     gboolean ended;
     Outcome outcome;
     char *code;
+    guint64 cut_from;         /* how many rows there were, if not all were kept; else 0 */
     Result *result;           /* once ended, if the transcript keeps results */
     gboolean closed_deadlock; /* it was the last statement sent before a deadlock */
     /* Readings of the transcript's clock; 0 until the thing has happened. */

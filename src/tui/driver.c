@@ -12,7 +12,7 @@ typedef enum { REQUEST_OPEN, REQUEST_STEP, REQUEST_PUSH } RequestKind;
 
 typedef struct {
     RequestKind kind;
-    guint generation;
+    gint generation;
     Dialect dialect;
     char *bindir;
     Lesson *lesson;
@@ -38,7 +38,7 @@ struct Driver {
     NewsHandler handler;
     gpointer data;
     guint source;
-    guint generation; /* counts driver_open() calls */
+    gint generation; /* counts driver_open() calls; the driver thread reads it too */
 
     /* The driver thread's. */
     Request *opened;
@@ -112,6 +112,12 @@ static void on_event(const Event *event, gpointer driver)
     tell(driver, NEWS_EVENT, NULL, event);
 }
 
+static gboolean is_latest(gpointer data)
+{
+    Driver *driver = data;
+    return driver->opened->generation == g_atomic_int_get(&driver->generation);
+}
+
 int driver_sessions_for(const Scene *scene)
 {
     return MAX(LEAST_SESSIONS, scene->scenario->sessions);
@@ -140,7 +146,9 @@ static gboolean open_scene(Driver *driver, Request *request, GError **error)
                                      .isolation = request->isolation,
                                      .interactive = TRUE,
                                      .listener = on_event,
-                                     .listener_data = driver}};
+                                     .listener_data = driver,
+                                     .is_wanted = is_latest,
+                                     .wanted_data = driver}};
     driver->player = player_new(driver->server, scene->scenario, &options, error);
     if (!driver->player)
         return FALSE;
@@ -230,7 +238,7 @@ void driver_open(Driver *driver, Dialect dialect, const char *bindir, const Less
                  guint scene, Isolation isolation)
 {
     ask(driver, (Request){.kind = REQUEST_OPEN,
-                          .generation = ++driver->generation,
+                          .generation = g_atomic_int_add(&driver->generation, 1) + 1,
                           .dialect = dialect,
                           .bindir = g_strdup(bindir),
                           .lesson = lesson ? lesson_ref(lesson) : NULL,

@@ -18,7 +18,7 @@ typedef struct {
     NewsKind kind;
     char *text;
     Event *event;
-    guint generation;
+    gint generation;
 } News;
 
 typedef void (*NewsHandler)(const News *news, gpointer data);

@@ -1,8 +1,11 @@
 #include "tui/input.h"
 
 #include <curses.h>
+#include <string.h>
 
-enum { CODE_PASTE_START = KEY_MAX + 2000, CODE_PASTE_END };
+#define PASTE_END_START "\033[201"
+
+enum { CODE_PASTE_START = KEY_MAX + 2000, CODE_PASTE_END, KEPT_PAST_LIMIT = 64 };
 
 struct InputReader {
     GString *paste;
@@ -17,7 +20,7 @@ InputReader *input_reader_new(void)
         int code;
     } sequences[] = {
         {"\033[200~", CODE_PASTE_START},
-        {"\033[201~", CODE_PASTE_END},
+        {PASTE_END_START "~", CODE_PASTE_END},
         /* Terminals send these whatever their description says. */
         {"\033[A", KEY_UP},
         {"\033[B", KEY_DOWN},
@@ -121,7 +124,14 @@ static gboolean read_after_escape(Input *input)
 /* Returns whether the paste is whole. */
 static gboolean add_to_paste(InputReader *reader, int kind, wint_t character, Input *input)
 {
-    if (kind == KEY_CODE_YES && character == CODE_PASTE_END) {
+    /* Over a slow line the closing mark can come in pieces, which ncurses passes on as text. */
+    gboolean ends_in_pieces = kind == OK && character == '~' &&
+                              g_str_equal(reader->paste->str + reader->paste->len -
+                                              MIN(reader->paste->len, strlen(PASTE_END_START)),
+                                          PASTE_END_START);
+    if (ends_in_pieces)
+        g_string_truncate(reader->paste, reader->paste->len - strlen(PASTE_END_START));
+    if (ends_in_pieces || (kind == KEY_CODE_YES && character == CODE_PASTE_END)) {
         reader->pasting = FALSE;
         *input = (Input){.code = reader->paste->len > INPUT_MAX_PASTE ? INPUT_PASTE_TOO_LARGE
                                                                       : INPUT_PASTE,
@@ -131,7 +141,10 @@ static gboolean add_to_paste(InputReader *reader, int kind, wint_t character, In
     gboolean dropped = kind != OK || character == 0 || !g_unichar_validate(character) ||
                        (character == 0xfeff && !reader->paste->len) ||
                        (character == '\n' && reader->after_return);
-    if (!dropped && reader->paste->len <= INPUT_MAX_PASTE)
+    /* Past the limit only the last few characters matter. */
+    if (reader->paste->len > INPUT_MAX_PASTE + 2 * KEPT_PAST_LIMIT)
+        g_string_erase(reader->paste, INPUT_MAX_PASTE, KEPT_PAST_LIMIT);
+    if (!dropped)
         g_string_append_unichar(reader->paste, character == '\r' ? '\n' : character);
     reader->after_return = character == '\r';
     return FALSE;

@@ -106,7 +106,7 @@ static void look_at(Workbench *bench, int moment)
 static void begin_scene(Workbench *bench, guint scene)
 {
     App *app = bench->view.app;
-    bench->ready = FALSE;
+    bench->ready = bench->held_up = FALSE;
     g_clear_pointer(&bench->failure, g_free);
     board_begin_scene(bench->board, scene);
     look_at(bench, -1);
@@ -188,9 +188,14 @@ static void save_deadlock(Workbench *bench, const Event *event)
     app_note_store_error(app, error);
 }
 
+static gboolean on_patience_over(gpointer data);
+static void grant_waiting_wishes(Workbench *bench);
+
 static void take_step(Workbench *bench)
 {
-    bench->step_began = g_get_monotonic_time();
+    enum { PATIENCE_MS = 500 };
+    g_clear_handle_id(&bench->patience, g_source_remove);
+    bench->patience = g_timeout_add(PATIENCE_MS, on_patience_over, bench);
     bench->board->now.stepping = TRUE;
     bench->board->now.typed_last = FALSE;
     driver_step(bench->view.app->driver);
@@ -276,40 +281,48 @@ static void grant(Workbench *bench, const Wish *wish)
         send_typed(bench, wish->number, wish->instruction);
 }
 
-static void grant_waiting_wishes(Workbench *bench)
+static void grant_link(Workbench *bench, GList *link)
 {
-    while (bench->ready && !bench->board->now.stepping && bench->wishes.length) {
-        Wish *wish = g_queue_pop_head(&bench->wishes);
-        grant(bench, wish);
-        wish_free(wish);
-    }
+    Wish *wish = link->data;
+    g_queue_delete_link(&bench->wishes, link);
+    grant(bench, wish);
+    wish_free(wish);
 }
 
-/* A step can be held up for as long as the sessions like, so keys must get past it. */
-static gboolean is_held_up(const Workbench *bench)
+/* A step can be held up until the learner does something, so all but further steps get past it. */
+static gboolean on_patience_over(gpointer data)
 {
-    enum { PATIENCE_MS = 300 };
-    const Moment *now = &bench->board->now;
-    for (int i = 0; now->stepping && i < MAX_SESSIONS; i++)
-        if (now->sessions[i].state >= SESSION_RUNNING &&
-            g_get_monotonic_time() - bench->step_began > PATIENCE_MS * G_TIME_SPAN_MILLISECOND)
-            return TRUE;
-    return FALSE;
+    Workbench *bench = data;
+    bench->patience = 0;
+    bench->held_up = bench->board->now.stepping;
+    grant_waiting_wishes(bench);
+    return G_SOURCE_REMOVE;
+}
+
+static void grant_waiting_wishes(Workbench *bench)
+{
+    while (bench->ready && !bench->board->now.stepping && bench->wishes.head)
+        grant_link(bench, bench->wishes.head);
+    for (GList *link = bench->wishes.head, *next; link && bench->held_up; link = next) {
+        next = link->next;
+        WishKind kind = ((const Wish *)link->data)->kind;
+        if (kind == WISH_SEND || (link == bench->wishes.head && kind == WISH_BACK) ||
+            (kind == WISH_NEXT && bench->looking_at >= 0))
+            grant_link(bench, link);
+    }
 }
 
 void workbench_wish(Workbench *bench, WishKind kind, int number, const Instruction *instruction)
 {
     Wish wish = {kind, number, (Instruction *)instruction};
-    gboolean only_looks = kind == WISH_BACK || (kind == WISH_NEXT && bench->looking_at >= 0);
-    if (bench->failure && !only_looks) {
-        app_say(bench->view.app, STYLE_BAD, "The scene has stopped. ^X s restarts it.");
-    } else if ((only_looks && (bench->failure || is_held_up(bench))) ||
-               (kind == WISH_SEND && is_held_up(bench))) {
-        grant(bench, &wish);
-    } else {
+    if (!bench->failure) {
         wish.instruction = instruction ? instruction_ref(instruction) : NULL;
         g_queue_push_tail(&bench->wishes, g_memdup2(&wish, sizeof wish));
         grant_waiting_wishes(bench);
+    } else if (kind == WISH_BACK || (kind == WISH_NEXT && bench->looking_at >= 0)) {
+        grant(bench, &wish);
+    } else {
+        app_say(bench->view.app, STYLE_BAD, "The scene has stopped. ^X s restarts it.");
     }
 }
 
@@ -342,6 +355,7 @@ static void hear_event(Workbench *bench, const Event *event)
     } else if (event->kind == EVENT_DEADLOCK) {
         save_deadlock(bench, event);
     } else if (event->kind == EVENT_STEP_DONE) {
+        bench->held_up = FALSE;
         save_place(bench);
         if (next_step_is_idle_await(bench))
             take_step(bench);
@@ -379,6 +393,7 @@ static void workbench_free(View *view)
 {
     Workbench *bench = (Workbench *)view;
     workbench_drop_wishes(bench);
+    g_clear_handle_id(&bench->patience, g_source_remove);
     for (int i = 0; i < MAX_SESSIONS; i++)
         editor_free(bench->consoles[i].editor);
     g_clear_pointer(&bench->last_report, report_free);

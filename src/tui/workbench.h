@@ -38,7 +38,8 @@ typedef struct {
     char *failure; /* why the scene cannot go on, or NULL */
     GQueue wishes;
     GHashTable *answers; /* a Page, and the number of the choice that was picked */
-    gint64 step_began;
+    guint patience;      /* a timer that runs from the start of a step */
+    gboolean held_up;    /* it ran out before the step ended */
     Report *last_report;
 
     Console consoles[MAX_SESSIONS];

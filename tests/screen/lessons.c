@@ -156,6 +156,18 @@ static void test_leaving_the_script(const Target *target)
     screen_quit();
 }
 
+static void test_typing_ends_an_await(const Target *target)
+{
+    write_file("x.md", "```sql setup\nCREATE TABLE t (v int); INSERT INTO t VALUES (1)\n```\n"
+                       "```sql A\nBEGIN; DELETE FROM t\n```\n"
+                       "```sql B expect=waits\nDELETE FROM t\n```\nOver to you.\n```await B\n```");
+    screen_start(80, 24, "locklab learn x.md %s", target->options);
+    screen_expect("A · idle");
+    screen_type("\016\016\016\016COMMIT;");
+    screen_expect("Lesson complete");
+    screen_quit();
+}
+
 static void test_engine_is_remembered(G_GNUC_UNUSED const Target *target)
 {
     const Target *last = test_targets()->pdata[MIN(1, test_targets()->len - 1)];
@@ -173,5 +185,6 @@ void add_lesson_tests(void)
     add_test_on_each("/screen/ring", test_ring);
     add_test_on_each("/screen/whole-course", test_whole_course);
     add_test("/screen/leaving-the-script", test_leaving_the_script);
+    add_test("/screen/typing-ends-an-await", test_typing_ends_an_await);
     add_test("/screen/engine-is-remembered", test_engine_is_remembered);
 }

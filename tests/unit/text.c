@@ -45,8 +45,8 @@ static char *draw_table(guint count, int width)
 {
     g_autoptr(Result) result = result_new();
     result_add_set(result);
-    result_add_column(result, "name", FALSE);
-    result_add_column(result, "count", TRUE);
+    result_add_column(result, "name", COLUMN_TEXT);
+    result_add_column(result, "count", COLUMN_NUMBER);
     for (guint i = 0; i < count; i++) {
         if (!result_add_row(result))
             continue;
