@@ -30,7 +30,7 @@ static void print_report(const Report *report, gpointer data)
     report_draw(text, report, G_MAXINT / 4);
     output_text(text);
     if (report->timeline) {
-        output_line(STYLE_STRONG, "What led to it, as a lesson that runs\n");
+        output_line(STYLE_STRONG, "\nWhat led to it, as a lesson that runs\n");
         output_line(STYLE_PLAIN, "%s", report->timeline);
     }
 }

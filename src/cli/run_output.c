@@ -11,6 +11,7 @@ struct RunOutput {
     const Scene *scene;
     json_t *steps;
     json_t *failures;
+    json_t *unsent;
     guint passed;
     guint failed;
     guint skipped;
@@ -28,6 +29,7 @@ void run_output_free(RunOutput *output)
 {
     json_decref(output->steps);
     json_decref(output->failures);
+    json_decref(output->unsent);
     g_free(output);
 }
 
@@ -36,8 +38,10 @@ void run_output_begin_lesson(RunOutput *output, const Lesson *lesson)
     output->lesson = lesson;
     json_decref(output->steps);
     json_decref(output->failures);
+    json_decref(output->unsent);
     output->steps = json_array();
     output->failures = json_array();
+    output->unsent = json_array();
 }
 
 void run_output_begin_scene(RunOutput *output, const Scene *scene)
@@ -101,7 +105,11 @@ static void add_outcome(Line *line, const Call *call)
     g_autofree char *blockers = session_set_spell(call->waited_for);
     if (call->waited_for)
         line_addf(line, STYLE_WAIT, "waited for %s, ", blockers);
-    if (!call->ended)
+    if (call->skipped)
+        line_add(line, STYLE_WAIT, "skipped");
+    else if (!call->sql)
+        line_add(line, STYLE_DIM, call->origin == ORIGIN_LAB ? "to let the others end" : "ok");
+    else if (!call->ended)
         line_add(line, STYLE_BAD, "did not end");
     else if (call->outcome != OUTCOME_OK)
         line_addf(line, STYLE_BAD, "%s %s", outcome_name(call->outcome),
@@ -116,7 +124,11 @@ static void print_call(const RunOutput *output, const Call *call)
 {
     enum { OUTCOME_WIDTH = 24, MAX_SQL_WIDTH = 76, MARGIN = 7 };
     int sql_width = MIN(output_width() - OUTCOME_WIDTH - MARGIN, MAX_SQL_WIDTH);
-    g_autofree char *sql = sql_flatten(call->sql, output->lesson->dialect);
+    const Instruction *instruction = call->instruction;
+    g_autofree char *sql =
+        instruction->command
+            ? instruction_spell(instruction, instruction->text)
+            : sql_flatten(call->sql ? call->sql : instruction->text, output->lesson->dialect);
     g_autoptr(Line) line = line_new();
     line_addf(line, session_style(call->session), "  %s  ", session_name(call->session));
     line_add_cut(line, call->origin == ORIGIN_TIMELINE ? STYLE_PLAIN : STYLE_DIM, sql, sql_width);
@@ -132,14 +144,30 @@ static void print_call(const RunOutput *output, const Call *call)
         output_line(STYLE_PLAIN, "      %s", ((const Line *)rows->pdata[i])->chars->str);
 }
 
+/* Of the sessions that are closed at the end, only those that someone was waiting for matter. */
+static gboolean is_worth_printing(const Transcript *transcript, const Call *call)
+{
+    InstructionKind kind = call->instruction->kind;
+    if (kind != INSTRUCTION_DISCONNECT || call->origin != ORIGIN_LAB)
+        return kind == INSTRUCTION_STATEMENT || kind >= INSTRUCTION_RETRY;
+    for (int session = 0; session < MAX_SESSIONS; session++) {
+        const Call *last = transcript->latest[session];
+        if (last && last->waited_for & SESSION_BIT(call->session) && last->ended_at > call->sent_at)
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void run_output_end_scene(RunOutput *output, const Transcript *transcript)
 {
     for (guint i = 0; i < transcript->calls->len; i++) {
         const Call *call = transcript->calls->pdata[i];
-        if (call->sql && output->shows_steps)
+        if (output->shows_steps && is_worth_printing(transcript, call))
             print_call(output, call);
         if (call->sql && output->invocation->json && call->origin != ORIGIN_LAB)
             json_array_append_new(output->steps, call_to_json(call, output->scene));
+        if (call->skipped && call->instruction->kind == INSTRUCTION_STATEMENT)
+            json_array_append_new(output->unsent, json_integer(call->instruction->line));
     }
 }
 
@@ -175,10 +203,10 @@ gboolean run_output_end_lesson(RunOutput *output, const GError *broken)
         output->failed++;
 
     if (output->invocation->json)
-        output_json(json_pack("{s:s, s:s, s:b, s:O, s:O, s:s*, s:s*}", "id", lesson->id, "engine",
-                              dialect_name(lesson->dialect), "passed", passed, "steps",
-                              output->steps, "failures", output->failures, "error",
-                              broken ? broken->message : NULL, "skipped",
+        output_json(json_pack("{s:s, s:s, s:b, s:O, s:O, s:O, s:s*, s:s*}", "id", lesson->id,
+                              "engine", dialect_name(lesson->dialect), "passed", passed, "steps",
+                              output->steps, "failures", output->failures, "unsent", output->unsent,
+                              "error", broken ? broken->message : NULL, "skipped",
                               lesson_runs_here(lesson) ? NULL : "it has no steps for this engine"));
     else
         print_verdict(output, passed);

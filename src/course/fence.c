@@ -121,6 +121,12 @@ static char **parse_role(char **words, Fence *fence, GError **error)
              words[1] ? words[1] : "");
         return NULL;
     }
+    /* Such a slip would switch a check off in silence. */
+    static const char *const slips[] = {"results", "Result", "setting", "Settings", "awaits", NULL};
+    if (g_strv_contains(slips, words[0])) {
+        fail(error, ERROR_INPUT, "'%s' is not a block; use result, settings or await", words[0]);
+        return NULL;
+    }
     if (g_str_equal(words[0], "result"))
         fence->role = FENCE_RESULT;
     else if (g_str_equal(words[0], "report"))

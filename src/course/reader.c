@@ -169,15 +169,14 @@ static gboolean read_result(Reader *reader, const Fence *fence, const char *body
 
 static gboolean read_settings(Reader *reader, const Fence *fence, const char *body, GError **error)
 {
-    g_autoptr(GPtrArray) unused = g_ptr_array_new_with_free_func(g_free);
-    GPtrArray *settings =
-        is_ours(reader, fence->engines) ? reader->scene->scenario->settings : unused;
+    g_autoptr(Scenario) unused = scenario_new("");
+    Scenario *scenario = is_ours(reader, fence->engines) ? reader->scene->scenario : unused;
     g_auto(GStrv) lines = g_strsplit(body, "\n", -1);
     for (char **line = lines; *line; line++) {
         reader->line++;
         (*line)[strcspn(*line, "#")] = '\0';
         if (*g_strstrip(*line) && !g_str_has_prefix(*line, "--") &&
-            !setting_parse(*line, reader->lesson->dialect, settings, error))
+            !setting_parse(*line, reader->lesson->dialect, scenario, error))
             return FALSE;
     }
     return TRUE;

@@ -149,10 +149,16 @@ static guint count_set_up(const Transcript *transcript)
 }
 
 char *recorder_write(const char *title, const Scenario *scenario, const Transcript *transcript,
-                     Dialect dialect)
+                     Dialect dialect, Isolation isolation)
 {
     Writer writer = {.lesson = g_string_new(NULL), .dialect = dialect, .body = g_string_new(NULL)};
     g_string_printf(writer.lesson, "# %s\n\nRecorded on %s.\n", title, dialect_title(dialect));
+    if (isolation == ISOLATION_DEFAULT)
+        isolation = scenario->isolation;
+    if (isolation != ISOLATION_DEFAULT) {
+        use_block(&writer, "settings");
+        g_string_append_printf(writer.body, "isolation = %s\n", isolation_words(isolation));
+    }
     for (guint i = 0; i < scenario->settings->len; i++) {
         use_block(&writer, "settings");
         g_string_append_printf(writer.body, "%s\n", (const char *)scenario->settings->pdata[i]);

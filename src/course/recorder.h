@@ -4,6 +4,7 @@
 #include "model/scenario.h"
 #include "model/transcript.h"
 
-/* `scenario` gives the settings and the set-up that the transcript started from. */
+/* `scenario` gives the settings and the set-up that the transcript started from, and
+ * `isolation` the level that was asked for on top of them. */
 char *recorder_write(const char *title, const Scenario *scenario, const Transcript *transcript,
-                     Dialect dialect);
+                     Dialect dialect, Isolation isolation);

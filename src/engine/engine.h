@@ -52,6 +52,7 @@ typedef struct {
     const char *exists_sql;
     /* A statement with one of these returns before the session that it ends has let go. */
     const char *const *signal_words;
+    const char *truth_cast;     /* lets a number stand for a condition */
     const char *lockless_table; /* ends a CREATE TABLE whose rows no reader can lock */
     const char *id_word;        /* what the server's views call a session's id */
 } ClientOps;

@@ -302,6 +302,7 @@ const ClientOps MYSQL_CLIENT_OPS = {
     .kill_sql = "KILL ?",
     .exists_sql = "SELECT 1 FROM performance_schema.threads WHERE processlist_id = ?",
     .signal_words = (const char *const[]){"kill", NULL},
+    .truth_cast = "",
     .lockless_table = "ENGINE = MyISAM",
     .id_word = "id",
 };

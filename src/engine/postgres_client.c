@@ -310,6 +310,7 @@ const ClientOps POSTGRES_CLIENT_OPS = {
     .kill_sql = "SELECT pg_terminate_backend(?)",
     .exists_sql = "SELECT 1 FROM pg_stat_get_activity(?)",
     .signal_words = (const char *const[]){"pg_cancel_backend", "pg_terminate_backend", NULL},
+    .truth_cast = "::boolean",
     .lockless_table = "",
     .id_word = "pid",
 };

@@ -54,6 +54,7 @@ void lab_free(Lab *lab)
         g_clear_pointer(&lab->connections[i], connection_close);
         program_clear(&session->program);
         g_hash_table_unref(session->variables);
+        g_free(session->unknown_variable);
         g_clear_pointer(&session->flight.instruction, instruction_unref);
         g_clear_pointer(&session->farewell, result_unref);
         g_clear_pointer(&session->last_state, event_unref);

@@ -24,6 +24,7 @@ typedef struct {
     int index;
     Program program;
     Variables *variables;
+    char *unknown_variable; /* in the statement that was sent last, or NULL */
     Flight flight;
     Result *farewell; /* why the server ended the idle connection; the next statement gets it */
     Event *last_state;

@@ -89,6 +89,8 @@ Player *player_new(Server *server, const Scenario *scenario, const PlayerOptions
     player->scenario = scenario;
     player->options = *options;
     player->options.lab.sessions = MAX(options->lab.sessions, scenario->sessions);
+    if (options->lab.isolation == ISOLATION_DEFAULT)
+        player->options.lab.isolation = scenario->isolation;
     player->broken = g_new0(gboolean, scenario->invariants->len + 1);
     player->referee = referee_new(options->keeps_results, on_finding, player);
 

@@ -100,6 +100,8 @@ static char *spell_variable(const char *name, gpointer data)
     const Value *value = find_variable(speller->session, name);
     if (!value && g_str_equal(name, "request") && !session_is_aside(speller->session))
         return g_strdup_printf("'request-%s'", session_name(speller->session->index));
+    if (!value && !speller->session->unknown_variable)
+        speller->session->unknown_variable = g_strdup(name);
     if (!value)
         return NULL;
     if (!value->text)
@@ -114,6 +116,7 @@ static char *fill(Session *session, const char *sql)
 {
     Speller speller = {session, connection_of(session) ? connection_of(session)
                                                        : session->lab->monitor.connection};
+    g_clear_pointer(&session->unknown_variable, g_free);
     return variables_fill(sql, session->lab->engine->dialect, spell_variable, &speller);
 }
 
@@ -181,7 +184,8 @@ static void decide_branch(Session *session, const Instruction *condition, Origin
 static void test_condition(Session *session, const Instruction *condition, Origin origin)
 {
     g_autofree char *filled = fill(session, condition->text);
-    g_autofree char *sql = g_strdup_printf("SELECT CASE WHEN (%s) THEN 1 ELSE 0 END", filled);
+    g_autofree char *sql = g_strdup_printf("SELECT CASE WHEN (%s)%s THEN 1 ELSE 0 END", filled,
+                                           session->lab->engine->client->truth_cast);
     SessionState state = lab_state(session->lab, session->index);
     if (state != SESSION_FAILED && !session->farewell) {
         if (session_connect(session))
@@ -286,6 +290,11 @@ static void land(Session *session, Result *result)
     Flight flight = session->flight;
     session->flight = (Flight){0};
     lookout_doubt(session->lab);
+    if (result->outcome == OUTCOME_ERROR && session->unknown_variable) {
+        g_autofree char *message = g_strdup_printf("%s (this session has no variable :%s)",
+                                                   result->message, session->unknown_variable);
+        result_set_message(result, message);
+    }
     if (flight.instruction->kind == INSTRUCTION_IF)
         decide_branch(session, flight.instruction, flight.origin, result);
     else

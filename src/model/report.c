@@ -90,7 +90,8 @@ void report_draw(Text *text, const Report *report, int width)
     line_addf(text_add_line(text), STYLE_STRONG, "What %s wrote", dialect_title(report->dialect));
     text_add_string(text, STYLE_DIM, legend, width, 0);
     text_add_line(text);
-    text_add_string(text, STYLE_PLAIN, report->text, width, 4);
+    g_autofree char *words = g_strchomp(g_strdup(report->text));
+    text_add_string(text, STYLE_PLAIN, words, width, 4);
 }
 
 static json_t *party_id(const Snapshot *snapshot, int index)

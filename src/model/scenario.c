@@ -56,6 +56,7 @@ void scenario_inherit(Scenario *scenario, const Scenario *common)
         const Invariant *rule = common->invariants->pdata[i];
         scenario_add_invariant(scenario, rule->query, rule->always, rule->expect_broken);
     }
+    scenario->isolation = common->isolation;
     scenario->uses_emit |= common->uses_emit;
     scenario->needs_private |= common->needs_private;
 }

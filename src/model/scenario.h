@@ -44,6 +44,7 @@ typedef struct {
 typedef struct {
     char *origin; /* the file, for messages */
     int sessions;
+    Isolation isolation;   /* unless the command line names one */
     GPtrArray *settings;   /* "name=value" */
     GPtrArray *setup;      /* Instruction */
     GPtrArray *steps;      /* Step */

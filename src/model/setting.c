@@ -35,7 +35,7 @@ static const struct {
     {"innodb_snapshot_isolation", DIALECT_BIT(DIALECT_MARIADB), &SWITCH},
 };
 
-gboolean setting_parse(const char *line, Dialect dialect, GPtrArray *settings, GError **error)
+gboolean setting_parse(const char *line, Dialect dialect, Scenario *scenario, GError **error)
 {
     g_autofree char *lower = g_ascii_strdown(line, -1);
     g_auto(GStrv) sides = g_strsplit(lower, "=", 2);
@@ -43,6 +43,10 @@ gboolean setting_parse(const char *line, Dialect dialect, GPtrArray *settings, G
         return fail(error, ERROR_INPUT, "'%s' is not of the form name = value", line);
     const char *name = g_strstrip(sides[0]);
     const char *value = g_strstrip(g_strdelimit(sides[1], "'\";", ' '));
+    if (g_str_equal(name, "isolation"))
+        return isolation_parse(value, &scenario->isolation) ||
+               fail(error, ERROR_INPUT, "isolation takes a level such as repeatable read, not '%s'",
+                    value);
 
     for (gsize i = 0; i < G_N_ELEMENTS(SAFE); i++) {
         if (!g_str_equal(name, SAFE[i].name))
@@ -51,7 +55,7 @@ gboolean setting_parse(const char *line, Dialect dialect, GPtrArray *settings, G
             return fail(error, ERROR_INPUT, "%s takes %s, not '%s'", name,
                         SAFE[i].form->description, value);
         if (SAFE[i].dialects & DIALECT_BIT(dialect))
-            g_ptr_array_add(settings, g_strconcat(name, "=", value, NULL));
+            g_ptr_array_add(scenario->settings, g_strconcat(name, "=", value, NULL));
         return TRUE;
     }
     return fail(error, ERROR_INPUT,

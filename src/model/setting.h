@@ -2,7 +2,7 @@
  * closed and each value has a checked form. */
 #pragma once
 
-#include "model/dialect.h"
+#include "model/scenario.h"
 
-/* Checks a "name = value" line. If the engine has that setting, adds "name=value" to `settings`. */
-gboolean setting_parse(const char *line, Dialect dialect, GPtrArray *settings, GError **error);
+/* Checks a "name = value" line. If the engine has that setting, gives it to the scenario. */
+gboolean setting_parse(const char *line, Dialect dialect, Scenario *scenario, GError **error);

@@ -70,15 +70,19 @@ void transcript_add(Transcript *transcript, const Event *event)
     case EVENT_SENT:
         call = transcript->latest[event->session] = add_call(transcript, event);
         call->sql = g_strdup(event->text);
+        call->waited_for = transcript->condition_waited[event->session];
+        transcript->condition_waited[event->session] = 0;
         break;
     case EVENT_COMMAND:
     case EVENT_SKIPPED:
-        add_call(transcript, event);
+        add_call(transcript, event)->skipped = event->kind == EVENT_SKIPPED;
         break;
     case EVENT_WAITING:
         if (call && !call->ended) {
             call->waited_for |= event->blockers;
             call->waited_at = call->waited_at ? call->waited_at : transcript->clock;
+        } else if (event->session != NO_SESSION) {
+            transcript->condition_waited[event->session] |= event->blockers;
         }
         break;
     case EVENT_FINISHED:

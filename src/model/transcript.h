@@ -7,7 +7,8 @@ typedef struct {
     int session;
     Origin origin;
     Instruction *instruction;
-    char *sql;  /* as sent; NULL for a command, and for a statement that was skipped */
+    char *sql; /* as sent; NULL for a command, and for a statement that was skipped */
+    gboolean skipped;
     guint step; /* the step that began last before it, counted from 1; 0 if none had */
     SessionSet waited_for;
     gboolean ended;
@@ -27,7 +28,8 @@ typedef struct {
     guint clock;      /* how many events it has seen */
     guint step;
     gboolean keeps_results;
-    Call *latest[MAX_SESSIONS]; /* each session's last statement that was sent */
+    Call *latest[MAX_SESSIONS];                /* each session's last statement that was sent */
+    SessionSet condition_waited[MAX_SESSIONS]; /* counts as a wait of the next statement */
 } Transcript;
 
 Transcript *transcript_new(gboolean keeps_results);

@@ -103,6 +103,13 @@ ACTION(sample)
         app_say(bench->view.app, STYLE_BAD, "Cannot read %s.", path);
 }
 
+ACTION(tables)
+{
+    console_run(bench, "SELECT table_name, column_name, data_type FROM information_schema.columns\n"
+                       "WHERE table_schema IN ('public', '" LAB_DATABASE "')"
+                       " ORDER BY 1, ordinal_position;");
+}
+
 static char *unused_file_name(void)
 {
     char *name = g_strdup("lesson.md");
@@ -198,7 +205,8 @@ static const struct {
     {"reports", NULL, 0, 'R', reports, "List the saved reports"},
     {"restart", NULL, 0, 's', restart, "Start this scene again on a fresh database"},
     {"engine", NULL, 0, 'e', engine, "Start again on another engine"},
-    {"sample", NULL, 0, 't', sample, "Create the repair shop's tables"},
+    {"tables", "dt", 0, 't', tables, "List the tables and their columns"},
+    {"sample", NULL, 0, 'T', sample, "Create the repair shop's tables"},
     {"save", NULL, 0, 'w', save, "Write what was sent as a lesson"},
     {"onward", NULL, 0, 'n', next_lesson, "Open the next lesson"},
     {"menu", NULL, 0, 'm', menu, "Go to the course menu"},

@@ -107,12 +107,13 @@ static void add_session_event(Board *board, SessionView *view, const Event *even
     LogEntry *entry = log_event(board, event);
     if (event->kind == EVENT_SENT) {
         view->rolled_back = FALSE;
+        view->was_in_transaction = view->state == SESSION_IN_TRANSACTION;
         view->waiting_since = 0;
     } else if (event->kind == EVENT_WAITING && !view->waiting_since) {
         view->waiting_since = view->since;
     } else if (event->kind == EVENT_FINISHED) {
         entry->waited = view->waiting_since ? event->time - view->waiting_since : 0;
-        view->rolled_back = event->result->outcome == OUTCOME_DEADLOCK;
+        view->rolled_back = view->was_in_transaction && event->result->outcome != OUTCOME_OK;
     }
 }
 

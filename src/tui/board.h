@@ -18,10 +18,12 @@ typedef struct {
     SessionState state;
     SessionSet blockers;
     gint64 server_id;
-    gint64 since;         /* when the state began */
-    gint64 waiting_since; /* of the statement in flight, or 0 */
-    gboolean rolled_back; /* by the server, and nothing has been sent since */
-    guint64 active_at;    /* the log position of its last entry */
+    gint64 since;                /* when the state began */
+    gint64 waiting_since;        /* of the statement in flight, or 0 */
+    gboolean was_in_transaction; /* when its last statement was sent */
+    gboolean
+        rolled_back;   /* if it is idle: that statement failed, and took the transaction with it */
+    guint64 active_at; /* the log position of its last entry */
 } SessionView;
 
 typedef struct {

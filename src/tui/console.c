@@ -26,10 +26,12 @@ static void run_all(Workbench *bench, const GPtrArray *instructions)
     for (guint i = 0; i < instructions->len; i++) {
         const Instruction *instruction = instructions->pdata[i];
         /* Half a statement and then a command, such as \cancel: the half is never sent. */
-        if (instruction->unended)
+        if (instruction->unended) {
             editor_set(bench->consoles[bench->focus].editor, instruction->text);
-        else if (!run_instruction(bench, instruction))
+            editor_insert(bench->consoles[bench->focus].editor, "\n");
+        } else if (!run_instruction(bench, instruction)) {
             return;
+        }
     }
 }
 
@@ -54,6 +56,9 @@ static gboolean could_be_whole(const Console *console)
 static void press_enter(Workbench *bench, Console *console)
 {
     Editor *editor = console->editor;
+    /* As in psql and mysql, these need no backslash. */
+    if (g_strv_contains((const char *[]){"quit", "exit", "help", NULL}, editor->text->str))
+        editor_set(editor, *editor->text->str == 'h' ? "\\help" : "\\quit");
     Splitter splitter = console->splitter;
     ScriptTail tail = {.unfinished = TRUE};
     g_autoptr(GPtrArray) instructions =

@@ -85,7 +85,8 @@ static void draw_finished(LogEntry *entry, int width)
         add_words(entry->lines, STYLE_PLAIN, variables, width);
     } else {
         for (guint i = 0; i < result->sets->len; i++)
-            table_draw(entry->lines, result->sets->pdata[i], ending == ENDING_VERTICAL, width);
+            if (!failed || ((const Rows *)result->sets->pdata[i])->total)
+                table_draw(entry->lines, result->sets->pdata[i], ending == ENDING_VERTICAL, width);
     }
     if (failed) {
         g_autofree char *error = result_error_line(result);

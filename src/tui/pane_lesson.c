@@ -26,10 +26,10 @@ static void add_words(const Writer *writer, Style style, const char *words)
     text_add_string(writer->text, style, words, writer->width, 0);
 }
 
-static void name_session(Line *line, const char *placeholder, int session, const char *otherwise)
+static void name_session(Line *line, const char *placeholder, int session)
 {
     if (session == NO_SESSION)
-        line_replace(line, placeholder, STYLE_PLAIN, otherwise);
+        line_replace(line, placeholder, STYLE_PLAIN, "nobody");
     else
         line_replace(line, placeholder, session_style(session), session_name(session));
 }
@@ -40,9 +40,8 @@ static void add_line(const Writer *writer, const Line *source)
     g_autoptr(Line) line = line_new();
     line_add_line(line, source);
     line->hang = source->hang;
-    name_session(line, "{victim}", deadlock ? deadlock->session : NO_SESSION, "the victim");
-    name_session(line, "{survivor}", deadlock ? snapshot_survivor(deadlock->snapshot) : NO_SESSION,
-                 "the survivor");
+    name_session(line, "{victim}", deadlock ? deadlock->session : NO_SESSION);
+    name_session(line, "{survivor}", deadlock ? snapshot_survivor(deadlock->snapshot) : NO_SESSION);
     text_add_wrapped(writer->text, line, writer->width);
 }
 
@@ -125,7 +124,10 @@ static void add_rule(const Writer *writer, const Event *event)
     const char *name = event->instruction->comment;
     g_autofree char *found = verdict_spell_rows(rows);
     g_autoptr(Line) line = line_new();
-    line_add(line, rows->total ? STYLE_BAD : STYLE_GOOD, rows->total ? "✗ Broken: " : "✓ Holds: ");
+    line_add(line, rows->total ? STYLE_BAD : STYLE_GOOD,
+             !rows->total ? "✓ Holds: "
+             : name       ? "✗ Not true: "
+                          : "✗ Broken: ");
     line_add(line, STYLE_PLAIN, name ? name : "the invariant");
     if (rows->total)
         line_addf(line, STYLE_PLAIN, ". Found %s", found);
@@ -133,8 +135,8 @@ static void add_rule(const Writer *writer, const Event *event)
     add_line(writer, line);
 }
 
-/* Adds the events of this kind since the last step began. */
-static void add_checks(const Writer *writer, EventKind kind)
+/* Adds the events of this kind since the last step began, and says whether there are any. */
+static gboolean add_checks(const Writer *writer, EventKind kind)
 {
     int count = 0;
     for (guint64 at = writer->moment->step_start; at < writer->moment->end; at++) {
@@ -150,6 +152,7 @@ static void add_checks(const Writer *writer, EventKind kind)
             text_add_string(writer->text, STYLE_BAD, words, writer->width, 0);
         }
     }
+    return count > 0;
 }
 
 static void add_play_help(const Writer *writer)
@@ -173,18 +176,19 @@ Text *pane_lesson_lines(const Workbench *bench, const Moment *moment, int width)
         g_autofree char *sentence = g_strdup(bench->failure);
         if (g_str_has_prefix(sentence, "the "))
             *sentence = 'T';
-        add_words(&writer, STYLE_STRONG, "^X s (or \\restart) starts again, on a fresh server.");
         add_words(&writer, STYLE_BAD, sentence);
+        add_words(&writer, STYLE_STRONG, "^X s (or \\restart) starts again, on a fresh database.");
         return writer.text;
     }
     if (moment->off_script)
         add_words(&writer, STYLE_WAIT, "You have left the script. ^X s restarts.");
-    add_checks(&writer, EVENT_FINDING);
+    gboolean went_otherwise = add_checks(&writer, EVENT_FINDING);
     if (bench->playing) {
         add_play_help(&writer);
         return writer.text;
     }
-    add_previous_verdict(&writer);
+    if (!went_otherwise)
+        add_previous_verdict(&writer);
     add_checks(&writer, EVENT_RULE);
     add_page(&writer);
     return writer.text;

@@ -52,12 +52,40 @@ static Text *report_lines(const char *report, const Step *step, int width, int *
     return text;
 }
 
+static gboolean has_mark(const Text *text, int line)
+{
+    return *((const Line *)text->pdata[line])->chars->str != ' ';
+}
+
+/* Brings marks that are too far apart onto one screen. Returns the last one's new line. */
+static int fold_between_marks(Text *text, int first, int last)
+{
+    enum { CONTEXT = 1 };
+    for (int end = last; end > first;) {
+        int start = end - 1;
+        while (!has_mark(text, start))
+            start--;
+        int hidden = end - start - 1 - 2 * CONTEXT;
+        if (hidden > 1) {
+            Line *note = line_new();
+            line_addf(note, STYLE_DIM, "  … %d lines …", hidden);
+            g_ptr_array_remove_range(text, (guint)(start + 1 + CONTEXT), (guint)hidden);
+            g_ptr_array_insert(text, start + 1 + CONTEXT, note);
+            last -= hidden - 1;
+        }
+        end = start;
+    }
+    return last;
+}
+
 void pane_report_draw(Workbench *bench, const Moment *moment, const Step *step, Rect pane)
 {
     Rect body = layout_body(pane, FALSE);
     int first = -1;
     int last = -1;
     g_autoptr(Text) text = report_lines(moment->deadlock->text, step, body.width, &first, &last);
+    if (last - first >= body.height - 1 && bench->report_scroll == 0)
+        last = fold_between_marks(text, first, last);
     int end = MAX((int)text->len - body.height, 0);
     int home = CLAMP(first - CLAMP((body.height - (last - first + 1)) / 2, 1, body.height), 0, end);
     bench->report_scroll = CLAMP(bench->report_scroll, -home, end - home);

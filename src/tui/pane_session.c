@@ -24,7 +24,7 @@ static Output gather(const Workbench *bench, const Moment *moment, int session, 
     gboolean ended = FALSE;
     LogEntry *entry;
     for (guint64 at = moment->sessions[session].active_at;
-         at > moment->scene_start && (int)output.lines->len < limit &&
+         at > moment->scene_start && (int)output.lines->len < limit + output.optional &&
          (entry = board_entry(bench->board, at - 1));
          at--) {
         EventKind kind = entry->event->kind;

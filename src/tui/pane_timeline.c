@@ -39,18 +39,46 @@ static Mark mark_of(const Call *call, guint clock)
     return waited ? MARK_WAITED : MARK_DONE;
 }
 
+static const char *silent_label(const Step *step)
+{
+    return step->kind == STEP_AWAIT ? "(await)" : "(read the report)";
+}
+
+/* Steps that send nothing have no call. This prepends those after `step`, up to *unlisted. */
+static void add_silent_steps(GArray *beats, const Scenario *scenario, guint step, guint *unlisted)
+{
+    for (; *unlisted > step; --*unlisted) {
+        const Step *silent = scenario->steps->pdata[*unlisted - 1];
+        Beat beat = {MAX(silent->actor, NO_SESSION), *unlisted, MARK_DONE,
+                     silent_label(silent),           NULL,      FALSE};
+        if (silent->kind != STEP_SCRIPT)
+            g_array_prepend_val(beats, beat);
+    }
+}
+
+static gboolean is_listed(const Call *call, const Moment *moment)
+{
+    InstructionKind kind = call->instruction->kind;
+    return call->sent_at <= moment->clock &&
+           (call->sql || kind == INSTRUCTION_CANCEL || kind == INSTRUCTION_DISCONNECT);
+}
+
 static void add_past(GArray *beats, const Workbench *bench, const Moment *moment)
 {
     const GPtrArray *calls = moment->transcript->calls;
+    guint unlisted = moment->steps_done;
+    guint count = 0;
+    for (guint i = 0; bench->playing && i < calls->len; i++)
+        count += (guint)is_listed(calls->pdata[i], moment);
     for (guint i = calls->len; i-- > 0 && beats->len < MAX_PAST;) {
         const Call *call = calls->pdata[i];
-        InstructionKind kind = call->instruction->kind;
-        if (call->sent_at > moment->clock ||
-            !(call->sql || kind == INSTRUCTION_CANCEL || kind == INSTRUCTION_DISCONNECT))
+        if (!is_listed(call, moment))
             continue;
+        /* What was sent during a step comes after that step's own line. */
+        add_silent_steps(beats, workbench_scene(bench, moment)->scenario, call->step, &unlisted);
         guint number = call->origin == ORIGIN_TIMELINE ? call->step : 0;
         Beat beat = {.session = call->session,
-                     .number = bench->playing ? i + 1 : number,
+                     .number = bench->playing ? count-- : number,
                      .mark = mark_of(call, moment->clock),
                      .label = call->sql ? call->sql : call->instruction->command,
                      .code = call->code,
@@ -72,7 +100,7 @@ static void add_ahead(GArray *beats, const Workbench *bench, const Moment *momen
         if (step->actor < 0 && !moment->deadlock)
             beat.label = "…";
         else if (step->kind != STEP_SCRIPT)
-            beat.label = step->kind == STEP_AWAIT ? "(await)" : "(read the report)";
+            beat.label = silent_label(step);
         else if (step->statement)
             beat.label = step->statement->text;
         else

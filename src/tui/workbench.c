@@ -172,7 +172,7 @@ static void answer(Workbench *bench, int number)
 char *workbench_record(const Workbench *bench, const char *title)
 {
     return recorder_write(title, present_scene(bench)->scenario, bench->board->now.transcript,
-                          bench->lesson->dialect);
+                          bench->lesson->dialect, bench->view.app->options->isolation);
 }
 
 static void save_deadlock(Workbench *bench, const Event *event)
@@ -352,6 +352,10 @@ static void hear_event(Workbench *bench, const Event *event)
     if (event->kind == EVENT_SENT && event->origin == ORIGIN_TIMELINE) {
         g_autofree char *spelled = instruction_spell(event->instruction, event->instruction->text);
         editor_remember(bench->consoles[event->session].editor, spelled);
+        /* Only three sessions have panes, and those are the ones around the focus. */
+        if (workbench_sessions(bench) > SHOWN_SESSIONS && bench->looking_at < 0 &&
+            !bench->consoles[bench->focus].editor->text->len)
+            bench->focus = event->session;
     } else if (event->kind == EVENT_DEADLOCK) {
         save_deadlock(bench, event);
     } else if (event->kind == EVENT_STEP_DONE) {

@@ -7,6 +7,8 @@
 #include "tui/board.h"
 #include "tui/editor.h"
 
+enum { SHOWN_SESSIONS = 3 };
+
 typedef struct {
     Editor *editor;
     Splitter splitter;

@@ -4,7 +4,6 @@
 
 enum {
     WIDE = 120, /* from here on the sessions stand side by side, and the timeline has a pane */
-    SHOWN_SESSIONS = 3,
     LOCKS_WIDTH = 36,
     EMPTY_LOCKS_WIDTH = 16,
 };
@@ -218,9 +217,10 @@ static void draw_panes(Workbench *bench, const Moment *moment, Rect area)
     const Step *report = workbench_report_step(bench, moment);
     if (report && bench->consoles[bench->focus].editor->text->len)
         report = NULL;
-    if (report)
-        claims[0] = (Claim){.least = area.height, .priority = G_MAXUINT64};
     int height = top_height(&top, claims, area.height, wide);
+    /* A report gets all the rows that the lesson can spare. */
+    if (report && !wide)
+        height = CLAMP(1 + (int)top.lesson_lines->len, MIN(4, height), area.height * 3 / 5);
     draw_top(bench, moment, &top, height);
 
     Rect below = {0, area.y + height, area.width, area.height - height};

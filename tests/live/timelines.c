@@ -53,6 +53,7 @@ static void test_findings(const Target *target)
         {"```sql B" UPDATE "```sql invariant\nSELECT nothing FROM t\n```", "could not be checked"},
         {"```sql B" UPDATE "```sql finally\nSELECT nothing FROM t\n```", "finally block failed"},
         {"```sql B affected=1\n\\if 1 = 0\nDELETE FROM t;\n\\endif\n```", "statement was skipped"},
+        {"```sql B\nSELECT :typo\n```", "this session has no variable :typo"},
         {"```sql B\n\\if nothing\nDELETE FROM t;\n\\endif\n```",
          ":5: the condition of \\if failed"},
     };

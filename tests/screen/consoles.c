@@ -93,6 +93,20 @@ static void test_typed_deadlock_is_retried(const Target *target)
     expect_run(&run, 0, " deadlock ");
 }
 
+static void test_saving_keeps_the_level(const Target *target)
+{
+    screen_start(80, 24, "locklab play --isolation serializable %s", target->options);
+    screen_expect("· serializable");
+    screen_type("SELECT 40 + 2;");
+    screen_expect(" 42");
+    screen_type("\\save x.md");
+    screen_expect("Saved");
+    screen_quit();
+    screen_start(80, 24, "locklab learn x.md %s", target->options);
+    screen_expect("· serializable");
+    screen_quit();
+}
+
 static void test_other_locks(const Target *target)
 {
     start_play(target, 160, 48);
@@ -148,6 +162,7 @@ void add_console_tests(void)
     add_test_on_each("/screen/typing", test_typing);
     add_test_on_each("/screen/waiting-and-saving", test_waiting_and_saving);
     add_test_on_each("/screen/typed-deadlock-is-retried", test_typed_deadlock_is_retried);
+    add_test("/screen/saving-keeps-the-level", test_saving_keeps_the_level);
     add_test_on_each("/screen/other-locks", test_other_locks);
     add_test_on_each("/screen/slow-statement", test_slow_statement);
     add_test_on_each("/screen/million-rows", test_million_rows);
