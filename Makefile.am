@@ -14,6 +14,7 @@ liblocklab_a_SOURCES = \
 	src/model/graph.c src/model/graph.h \
 	src/model/graph_locks.c \
 	src/model/innodb_text.c src/model/innodb_text.h \
+	src/model/postgres_text.c src/model/postgres_text.h \
 	src/model/report.c src/model/report.h \
 	src/model/result.c src/model/result.h \
 	src/model/scenario.c src/model/scenario.h \
@@ -53,6 +54,15 @@ liblocklab_a_SOURCES = \
 	src/store/reports.c \
 	src/store/store.c src/store/store.h \
 	src/store/store_private.h \
+	src/report/cause.c src/report/cause.h \
+	src/report/excerpt.c src/report/excerpt.h \
+	src/report/explanation.c src/report/explanation.h \
+	src/report/format.c src/report/format.h \
+	src/report/innodb_locks.c src/report/innodb_locks.h \
+	src/report/innodb_report.c \
+	src/report/postgres_report.c \
+	src/report/scanner.c src/report/scanner.h \
+	src/report/sqlserver_report.c \
 	src/lab/lab.c src/lab/lab.h \
 	src/lab/lab_private.h \
 	src/lab/lookout.c \
@@ -93,8 +103,10 @@ liblocklab_a_SOURCES = \
 	src/cli/cli.c src/cli/cli.h \
 	src/cli/context.c src/cli/context.h \
 	src/cli/doctor.c \
+	src/cli/explain.c \
 	src/cli/list.c \
 	src/cli/output.c src/cli/output.h \
+	src/cli/report_output.c src/cli/report_output.h \
 	src/cli/reports.c \
 	src/cli/run.c \
 	src/cli/run_output.c src/cli/run_output.h \
@@ -112,7 +124,7 @@ uninstall-local:
 	rm -rf "$(DESTDIR)$(pkgdatadir)/lessons" "$(DESTDIR)$(pkgdatadir)/data"
 
 EXTRA_DIST = CHANGELOG.md README.md quickstart data docs lessons tests/scenarios \
-	tests/bench/by-hand.sh
+	tests/bench/by-hand.sh tests/fuzz/report.c tests/reports
 
 # Tests
 
@@ -132,6 +144,7 @@ tests_test_unit_SOURCES = \
 	tests/unit/innodb_text.c \
 	tests/unit/lesson.c \
 	tests/unit/main.c tests/unit/suites.h \
+	tests/unit/report.c \
 	tests/unit/script.c \
 	tests/unit/store.c \
 	tests/unit/text.c
@@ -168,7 +181,16 @@ tests_bench_bench_LDADD = $(TEST_LDADD)
 bench: locklab tests/bench/bench
 	tests/bench/bench
 
-CLEANFILES = $(EXTRA_PROGRAMS) build.log
+# One libFuzzer program for each report parser. It needs clang and its sanitizer runtime.
+FUZZERS = tests/fuzz/POSTGRES tests/fuzz/INNODB tests/fuzz/SQLSERVER
+fuzz: $(FUZZERS)
+$(FUZZERS): tests/fuzz/report.c liblocklab.a
+	$(MKDIR_P) tests/fuzz
+	clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all $(TEST_CPPFLAGS) \
+	    -DFUZZ_FORMAT=$(@F)_FORMAT -o $@ $(srcdir)/tests/fuzz/report.c $(srcdir)/src/model/*.c \
+	    $(srcdir)/src/report/*.c $(DEPS_LIBS) $(LIBS)
+
+CLEANFILES = $(EXTRA_PROGRAMS) $(FUZZERS) build.log
 
 clean-local:
 	rm -rf tests/cache
@@ -180,7 +202,7 @@ distclean-local:
 
 LINTED = $(locklab_SOURCES) $(liblocklab_a_SOURCES) $(libsupport_a_SOURCES) \
 	$(tests_test_unit_SOURCES) $(tests_test_live_SOURCES) $(tests_test_screen_SOURCES) \
-	$(tests_bench_bench_SOURCES)
+	$(tests_bench_bench_SOURCES) tests/fuzz/report.c
 
 lint: config.h
 	cd $(srcdir) && clang-format --dry-run --Werror $(LINTED)
@@ -189,4 +211,4 @@ lint: config.h
 	printf '$(srcdir)/%s\n' $(LINTED) | grep '\.c$$' | \
 	    xargs -P "$$(nproc)" -I FILE clang-tidy --quiet FILE -- -std=c11 -I. $(TEST_CPPFLAGS)
 
-.PHONY: bench lint test
+.PHONY: bench fuzz lint test

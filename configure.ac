@@ -12,7 +12,9 @@ AC_PROG_RANLIB
 AC_PROG_AWK
 PKG_PROG_PKG_CONFIG
 
-PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.70 ncursesw libpq sqlite3 libcmark jansson >= 2.11])
+PKG_CHECK_MODULES([DEPS], [glib-2.0 >= 2.70 ncursesw libpq sqlite3 libcmark jansson >= 2.11
+                           expat zlib])
+AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is missing])])
 PKG_CHECK_MODULES([MYSQL], [mysqlclient], [], [PKG_CHECK_MODULES([MYSQL], [libmariadb])])
 
 # Warnings are for this project's code, not for the libraries' headers.

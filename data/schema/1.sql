@@ -28,10 +28,11 @@ CREATE INDEX predictions_by_lesson ON predictions (lesson);
 
 CREATE TABLE reports (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
-    happened_at INTEGER NOT NULL,
+    happened_at INTEGER NOT NULL, -- if it was imported: its log's clock taken as UTC, or 0
     engine      TEXT    NOT NULL,
     source      TEXT,
     graph       TEXT    NOT NULL, -- JSON: parties, locks and waits
     text        TEXT    NOT NULL, -- the server's own report
-    timeline    TEXT              -- a lesson that leads to the deadlock
+    timeline    TEXT,             -- a lesson that leads to it, if it happened in locklab
+    identity    TEXT UNIQUE       -- a hash that every copy of it has, if it was imported
 );

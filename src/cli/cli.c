@@ -30,7 +30,10 @@ static const struct {
     {"run", "LESSON... | --all", 0, ANY_NUMBER, command_run,
      "Run lessons without the screen, and check them"},
     {"progress", "", 0, 0, command_progress, "What is done, and what to review"},
-    {"reports", "[ID]", 0, 1, command_reports, "The deadlocks that happened on screen"},
+    {"explain", "[FILE...]", 0, ANY_NUMBER, command_explain,
+     "Explain the deadlocks in reports or logs"},
+    {"import", "[FILE...]", 0, ANY_NUMBER, command_import, "Store those deadlocks, each once"},
+    {"reports", "[ID]", 0, 1, command_reports, "The stored deadlocks"},
     {"doctor", "", 0, 0, command_doctor, "Which servers were found, and how to get the others"},
 };
 
@@ -72,6 +75,16 @@ static gboolean parse_options(int *argc, char ***argv, Invocation *invocation, g
         {"timeout", 0, 0, G_OPTION_ARG_INT, &invocation->timeout,
          "run: the limit for one step (20; 0 for none)", "SECONDS"},
         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &invocation->verbose, "run: print rows too", NULL},
+        {"search", 0, 0, G_OPTION_ARG_FILENAME, &invocation->search,
+         "reports: only those with these words", "WORDS"},
+        {"group", 0, 0, G_OPTION_ARG_NONE, &invocation->group, "reports: count them by shape",
+         NULL},
+        {"export", 0, 0, G_OPTION_ARG_FILENAME, &invocation->export,
+         "reports: print as markdown or dot", "FORMAT"},
+        {"mask", 0, 0, G_OPTION_ARG_NONE, &invocation->mask,
+         "reports: export without literals and keys", NULL},
+        {"delete", 0, 0, G_OPTION_ARG_NONE, &invocation->delete,
+         "reports: delete the one with this ID", NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &invocation->json, "One JSON object a line", NULL},
         {"ascii", 0, 0, G_OPTION_ARG_NONE, &invocation->ascii, "Draw with ASCII only", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, version, "Print the version", NULL},
@@ -151,6 +164,8 @@ int cli_main(int argc, char **argv)
     g_free(invocation.engine);
     g_free(invocation.bindir);
     g_free(invocation.scene);
+    g_free(invocation.search);
+    g_free(invocation.export);
 
     if (!error && (fflush(stdout) != 0 || ferror(stdout)))
         fail(&error, ERROR_INPUT, "the output could not be written");

@@ -17,6 +17,8 @@ typedef struct {
     char *engine;
     char *bindir;
     char *scene;
+    char *search;
+    char *export;
     Isolation isolation;
     int timeout;
     gboolean all;
@@ -24,6 +26,9 @@ typedef struct {
     gboolean trust;
     gboolean ascii;
     gboolean verbose;
+    gboolean group;
+    gboolean mask;
+    gboolean delete;
 } Invocation;
 
 /* A command returns its exit status. If it sets *error, that decides the status instead. */
@@ -32,6 +37,8 @@ typedef ExitStatus (*Command)(const Invocation *invocation, GError **error);
 int cli_main(int argc, char **argv);
 
 ExitStatus command_doctor(const Invocation *invocation, GError **error);
+ExitStatus command_explain(const Invocation *invocation, GError **error);
+ExitStatus command_import(const Invocation *invocation, GError **error);
 ExitStatus command_learn(const Invocation *invocation, GError **error);
 ExitStatus command_list(const Invocation *invocation, GError **error);
 ExitStatus command_menu(const Invocation *invocation, GError **error);

@@ -95,8 +95,8 @@ void output_line(Style style, const char *format, ...)
 void output_json(json_t *object)
 {
     clear_progress();
-    json_dumpf(object, stdout, JSON_ENSURE_ASCII);
-    putchar('\n');
+    g_autofree char *line = json_dumps(object, JSON_ENSURE_ASCII);
+    puts(line);
     json_decref(object);
 }
 

@@ -70,13 +70,26 @@ GPtrArray *catalogue_scan(const char *lessons_folder, GError **error)
     return NULL;
 }
 
+static const CatalogueEntry *find(const GPtrArray *catalogue, const char *id)
+{
+    for (guint i = 0; i < catalogue->len; i++)
+        if (g_str_equal(((const CatalogueEntry *)catalogue->pdata[i])->id, id))
+            return catalogue->pdata[i];
+    return NULL;
+}
+
+const char *catalogue_first_of(const GPtrArray *catalogue, GStrv ids)
+{
+    while (*ids && !find(catalogue, *ids))
+        ids++;
+    return *ids;
+}
+
 char *catalogue_resolve(const GPtrArray *catalogue, const char *name, GError **error)
 {
-    for (guint i = 0; i < catalogue->len; i++) {
-        const CatalogueEntry *entry = catalogue->pdata[i];
-        if (g_str_equal(entry->id, name))
-            return g_strdup(entry->path);
-    }
+    const CatalogueEntry *entry = find(catalogue, name);
+    if (entry)
+        return g_strdup(entry->path);
     if (g_file_test(name, G_FILE_TEST_EXISTS))
         return g_strdup(name);
     fail(error, ERROR_INPUT,

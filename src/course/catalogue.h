@@ -16,5 +16,8 @@ GPtrArray *catalogue_scan(const char *lessons_folder, GError **error);
 /* The path of a lesson given by its id or its file. */
 char *catalogue_resolve(const GPtrArray *catalogue, const char *name, GError **error);
 
+/* The first of these ids that is a lesson, or NULL. */
+const char *catalogue_first_of(const GPtrArray *catalogue, GStrv ids);
+
 /* The place of the lesson with this path, or -1. */
 int catalogue_index(const GPtrArray *catalogue, const char *path);

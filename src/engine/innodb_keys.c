@@ -64,6 +64,8 @@ static FieldType field_type(const Rows *columns, guint column)
                                                                          : FIELD_SIGNED;
     if (g_str_has_suffix(type, "char") || g_str_has_suffix(type, "text"))
         return FIELD_TEXT;
+    if (g_str_equal(rows_cell(columns, column, FULL_TYPE), "datetime"))
+        return FIELD_DATETIME;
     return g_str_equal(type, "date") ? FIELD_DATE : FIELD_OPAQUE;
 }
 
@@ -81,6 +83,8 @@ static char *next_value(const char **data, FieldType type)
             g_strdup_printf("%06x", (guint)g_ascii_strtoull(value, NULL, 10) | 0x800000U);
         return innodb_field_decode(hex, type);
     }
+    if (type == FIELD_DATETIME && g_str_has_prefix(value, "0x"))
+        return innodb_field_decode(value + strlen("0x"), type);
     if (*value == '\'' && g_str_has_suffix(value, " '")) {
         value[strlen(value) - 1] = '\0';
         return g_strconcat(g_strchomp(value), "'", NULL);
@@ -114,14 +118,9 @@ void lock_namer_add(LockNamer *namer, int owner, const InnodbLock *lock, const c
     g_autofree char *key = key_of(namer, lock, data);
     gboolean clustered = !lock->index || g_str_equal(lock->index, "PRIMARY") ||
                          g_str_equal(lock->index, "GEN_CLUST_INDEX");
-    snapshot_add_lock(namer->snapshot, &(Lock){.owner = owner,
-                                               .kind = lock->kind,
-                                               .granted = !lock->waiting,
-                                               .routine = *lock->mode == 'I',
-                                               .mode = lock->kind == LOCK_INSERT_INTENTION
-                                                           ? "insert intention"
-                                                           : innodb_mode_words(lock->mode),
-                                               .table = lock->table,
-                                               .index = clustered ? NULL : lock->index,
-                                               .key = key});
+    Lock named = innodb_lock_describe(lock);
+    named.owner = owner;
+    named.index = clustered ? NULL : lock->index;
+    named.key = key;
+    snapshot_add_lock(namer->snapshot, &named);
 }

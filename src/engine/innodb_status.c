@@ -37,17 +37,6 @@ static int party_of(const Snapshot *cycle, const InnodbText *report, guint posit
     return snapshot_find_party(cycle, transaction->thread);
 }
 
-/* MariaDB lists a lock under the transaction that it blocks, so its id tells the holder. */
-static int holder_of(const Snapshot *cycle, const InnodbText *report, const InnodbLock *lock)
-{
-    for (guint i = 0; i < report->transactions->len; i++) {
-        const InnodbTransaction *transaction = report->transactions->pdata[i];
-        if (g_str_equal(transaction->id, lock->transaction_id))
-            return party_of(cycle, report, i);
-    }
-    return NO_PARTY;
-}
-
 char *innodb_read_deadlock(Monitor *monitor, int victim, G_GNUC_UNUSED const Result *result,
                            Snapshot *cycle)
 {
@@ -74,8 +63,10 @@ char *innodb_read_deadlock(Monitor *monitor, int victim, G_GNUC_UNUSED const Res
             const InnodbLock *lock = transaction->locks->pdata[j];
             if (lock == innodb_wanted_lock(transaction))
                 lock_namer_add(namer, party_of(cycle, report, i), lock, NULL);
-            else if (!lock->waiting)
-                lock_namer_add(namer, holder_of(cycle, report, lock), lock, NULL);
+            else if (!lock->waiting && innodb_holder(report, i, lock) != NO_PARTY)
+                lock_namer_add(namer,
+                               party_of(cycle, report, (guint)innodb_holder(report, i, lock)), lock,
+                               NULL);
         }
     }
     g_free(monitor->last_report);

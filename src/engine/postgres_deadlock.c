@@ -7,17 +7,7 @@
 static gint64 number_at(const GMatchInfo *match, const char *group)
 {
     g_autofree char *digits = g_match_info_fetch_named(match, group);
-    return digits && *digits ? g_ascii_strtoll(digits, NULL, 10) : -1;
-}
-
-static void add_wanted_table(Monitor *monitor, Snapshot *cycle, Lock lock, gint64 oid)
-{
-    g_autofree char *sql =
-        g_strdup_printf("SELECT relname FROM pg_class WHERE oid = %" G_GINT64_FORMAT, oid);
-    g_autoptr(Result) name = connection_query(monitor->connection, sql, NULL);
-    lock.kind = LOCK_TABLE;
-    lock.table = name && result_rows(name)->count ? rows_cell(result_rows(name), 0, 0) : NULL;
-    snapshot_add_lock(cycle, &lock);
+    return g_ascii_strtoll(digits, NULL, 10);
 }
 
 static void add_edge(Monitor *monitor, Snapshot *cycle, const GMatchInfo *edge, int victim,
@@ -29,22 +19,14 @@ static void add_edge(Monitor *monitor, Snapshot *cycle, const GMatchInfo *edge, 
     snapshot_add_wait(cycle, waiter, snapshot_find_party(cycle, number_at(edge, "blocker")));
 
     g_autofree char *mode = g_match_info_fetch_named(edge, "mode");
-    g_autofree char *address = g_match_info_fetch_named(edge, "address");
-    Lock lock = {.owner = waiter};
-    lock.mode = postgres_table_mode(mode, &lock.routine);
-    if (*address) {
-        postgres_add_wanted_row(monitor, cycle, waiter, number_at(edge, "table"), address, mode);
-    } else if (number_at(edge, "table") >= 0) {
-        add_wanted_table(monitor, cycle, lock, number_at(edge, "table"));
-    } else if (number_at(edge, "form") >= 0) {
-        g_autofree char *key = postgres_advisory_key(
-            number_at(edge, "high"), number_at(edge, "low"), number_at(edge, "form"));
-        lock.kind = LOCK_ADVISORY;
-        lock.key = key;
-        snapshot_add_lock(cycle, &lock);
-    } else if (waiter == victim) {
-        postgres_add_wanted_by_context(monitor, cycle, waiter, detail);
-    }
+    g_autofree char *object = g_match_info_fetch_named(edge, "object");
+    const char *context = waiter == victim ? strstr(detail, "CONTEXT:  ") : NULL;
+    g_auto(PostgresWait) wait =
+        postgres_wait_read(mode, object, context ? context + strlen("CONTEXT:  ") : NULL,
+                           monitor->sessions[waiter]->sql);
+    /* For another member's row, the Lab's picture from before the deadlock says more. */
+    if (waiter == victim || wait.lock.kind != LOCK_TRANSACTION)
+        postgres_add_wanted(monitor, cycle, waiter, &wait);
 }
 
 /* Whether this log line, from its severity on, continues the entry above it. */
@@ -93,10 +75,8 @@ char *postgres_read_deadlock(Monitor *monitor, int victim, const Result *result,
     if (!result->detail)
         return NULL;
     g_autoptr(GRegex) pattern =
-        g_regex_new("Process (?<waiter>\\d+) waits for (?<mode>\\w+) on "
-                    "(?:(?:tuple (?<address>\\(\\d+,\\d+\\)) of )?relation (?<table>\\d+)"
-                    "|advisory lock \\[\\d+,(?<high>\\d+),(?<low>\\d+),(?<form>\\d+))?"
-                    ".*; blocked by process (?<blocker>\\d+)",
+        g_regex_new("Process (?<waiter>\\d+) waits for (?<mode>\\w+) on (?<object>.*); "
+                    "blocked by process (?<blocker>\\d+)",
                     0, 0, NULL);
     g_autoptr(GMatchInfo) edge = NULL;
     for (g_regex_match(pattern, result->detail, 0, &edge); g_match_info_matches(edge);

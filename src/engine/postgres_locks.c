@@ -3,34 +3,6 @@
 
 #include <string.h>
 
-const char *postgres_table_mode(const char *mode, gboolean *routine)
-{
-    static const char *const words[][2] = {
-        {"AccessShareLock", "read intent"},
-        {"RowShareLock", "lock intent"},
-        {"RowExclusiveLock", "write intent"},
-        {"ShareUpdateExclusiveLock", "share update exclusive"},
-        {"ShareLock", "shared"},
-        {"ShareRowExclusiveLock", "share row exclusive"},
-        {"ExclusiveLock", "exclusive"},
-        {"AccessExclusiveLock", "access exclusive"},
-    };
-    enum { ROUTINE_MODES = 3 };
-    for (gsize i = 0; i < G_N_ELEMENTS(words); i++) {
-        *routine = i < ROUTINE_MODES;
-        if (g_str_equal(mode, words[i][0]))
-            return words[i][1];
-    }
-    return mode;
-}
-
-char *postgres_advisory_key(gint64 high, gint64 low, gint64 form)
-{
-    if (form == 1)
-        return g_strdup_printf("%" G_GINT64_FORMAT, (gint64)((guint64)high << 32U | (guint64)low));
-    return g_strdup_printf("%d, %d", (gint32)high, (gint32)low);
-}
-
 static char *pid_array(const Monitor *monitor, gboolean only_busy)
 {
     GString *array = g_string_new("'{");
@@ -94,14 +66,19 @@ static void add_lock(Monitor *monitor, Snapshot *snapshot, const Rows *rows, gui
 
     if (g_str_equal(type, "tuple")) {
         /* Held row locks are not listed. A tuple lock marks a place in the row's queue. */
-        postgres_add_wanted_row(monitor, snapshot, lock.owner, rows_integer(rows, row, OID),
-                                rows_cell(rows, row, ADDRESS), rows_cell(rows, row, MODE));
+        PostgresWait wait = {
+            .lock = {.kind = LOCK_ROW, .mode = postgres_row_mode(rows_cell(rows, row, MODE))},
+            .relation = rows_integer(rows, row, OID),
+            .address = (char *)rows_cell(rows, row, ADDRESS)};
+        postgres_add_wanted(monitor, snapshot, lock.owner, &wait);
         return;
     }
     if (g_str_equal(type, "transactionid") || g_str_equal(type, "virtualxid")) {
+        const Connection *waiter = monitor->sessions[lock.owner];
+        g_auto(PostgresWait) wait =
+            postgres_wait_read("", "", postgres_wait_context(waiter), waiter->sql);
         if (!snapshot_wanted(snapshot, lock.owner))
-            postgres_add_wanted_by_context(monitor, snapshot, lock.owner,
-                                           postgres_wait_context(monitor->sessions[lock.owner]));
+            postgres_add_wanted(monitor, snapshot, lock.owner, &wait);
         return;
     }
     if (g_str_equal(type, "relation")) {

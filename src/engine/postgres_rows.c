@@ -73,76 +73,43 @@ void postgres_add_row_locks(Monitor *monitor, Snapshot *snapshot, gint64 oid)
     }
 }
 
-static const char *row_mode(const char *tuple_lock_mode)
+/* The name in a context may be an index's. */
+static gint64 find_table(Monitor *monitor, const char *name)
 {
-    if (g_str_equal(tuple_lock_mode, "AccessShareLock"))
-        return "key share";
-    return g_str_equal(tuple_lock_mode, "RowShareLock") ? "shared" : "exclusive";
+    g_autofree char *literal = monitor->connection->ops->quote(monitor->connection, name);
+    g_autofree char *sql =
+        g_strdup_printf("SELECT coalesce(i.indrelid, c.oid) FROM pg_class c LEFT JOIN pg_index i "
+                        "ON i.indexrelid = c.oid"
+                        " WHERE c.relname = %s ORDER BY pg_table_is_visible(c.oid) DESC",
+                        literal);
+    g_autoptr(Result) found = query_row(monitor, sql);
+    return found ? rows_integer(result_rows(found), 0, 0) : 0;
 }
 
-void postgres_add_wanted_row(Monitor *monitor, Snapshot *snapshot, int party, gint64 oid,
-                             const char *address, const char *mode)
+static Result *find_key(Monitor *monitor, gint64 oid, const char *address)
 {
     g_autoptr(Result) table = describe_table(monitor, oid);
-    g_autoptr(Result) key = NULL;
-    if (field(table, KEY_EXPRESSION)) {
-        /* currtid2 follows the row if a committed update has moved it since. */
-        g_autofree char *sql =
-            g_strdup_printf("SELECT %s FROM ONLY %s t WHERE t.ctid = (SELECT currtid2(%s, '%s'))",
-                            field(table, KEY_EXPRESSION), field(table, QUALIFIED),
-                            field(table, QUALIFIED_LITERAL), address);
-        key = query_row(monitor, sql);
-    }
-    snapshot_add_lock(snapshot, &(Lock){.owner = party,
-                                        .kind = LOCK_ROW,
-                                        .mode = row_mode(mode),
-                                        .table = field(table, NAME),
-                                        .key = field(key, 0)});
+    if (!field(table, KEY_EXPRESSION))
+        return NULL;
+    /* currtid2 follows the row if a committed update has moved it since. */
+    g_autofree char *sql =
+        g_strdup_printf("SELECT %s FROM ONLY %s t WHERE t.ctid = (SELECT currtid2(%s, '%s'))",
+                        field(table, KEY_EXPRESSION), field(table, QUALIFIED),
+                        field(table, QUALIFIED_LITERAL), address);
+    return query_row(monitor, sql);
 }
 
-/* "while locking tuple" does not say how; the statement does, or a foreign key's in the context. */
-static const char *mode_asked(const char *context, const char *statement)
+void postgres_add_wanted(Monitor *monitor, Snapshot *snapshot, int party, const PostgresWait *wait)
 {
-    g_autofree char *both = g_strconcat(context, " ", statement, NULL);
-    if (!strstr(context, "while locking"))
-        return "ExclusiveLock";
-    if (g_regex_match_simple("for\\s+key\\s+share", both, G_REGEX_CASELESS | G_REGEX_RAW, 0))
-        return "AccessShareLock";
-    return g_regex_match_simple("for\\s+share", both, G_REGEX_CASELESS | G_REGEX_RAW, 0)
-               ? "RowShareLock"
-               : "ExclusiveLock";
-}
-
-void postgres_add_wanted_by_context(Monitor *monitor, Snapshot *snapshot, int party,
-                                    const char *context)
-{
-    g_autoptr(GRegex) pattern = g_regex_new(
-        "while ([a-z ]+) (\\(\\d+,\\d+\\))[a-z ]* in relation \"(.*)\"", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autoptr(Result) table = NULL;
-    if (context && g_regex_match(pattern, context, 0, &match)) {
-        g_autofree char *name = g_match_info_fetch(match, 3);
-        g_autofree char *literal = monitor->connection->ops->quote(monitor->connection, name);
-        /* The name may be an index's. */
-        g_autofree char *sql = g_strdup_printf(
-            "SELECT t.oid, t.relname FROM pg_class c LEFT JOIN pg_index i ON i.indexrelid = c.oid"
-            " JOIN pg_class t ON t.oid = coalesce(i.indrelid, c.oid) WHERE c.relname = %s"
-            " ORDER BY pg_table_is_visible(c.oid) DESC",
-            literal);
-        table = query_row(monitor, sql);
-    }
-    if (!table) {
-        snapshot_add_lock(snapshot, &(Lock){.owner = party, .kind = LOCK_TRANSACTION});
-        return;
-    }
-    g_autofree char *doing = g_match_info_fetch(match, 1);
-    g_autofree char *address = g_match_info_fetch(match, 2);
-    if (g_str_has_prefix(doing, "inserting") || g_str_has_prefix(doing, "checking"))
-        snapshot_add_lock(snapshot, &(Lock){.owner = party,
-                                            .kind = LOCK_OTHER,
-                                            .table = field(table, 1),
-                                            .key = "the same unique key"});
-    else
-        postgres_add_wanted_row(monitor, snapshot, party, rows_integer(result_rows(table), 0, 0),
-                                address, mode_asked(context, monitor->sessions[party]->sql));
+    gint64 oid = wait->relation || !wait->table ? wait->relation : find_table(monitor, wait->table);
+    g_autofree char *sql =
+        g_strdup_printf("SELECT relname FROM pg_class WHERE oid = %" G_GINT64_FORMAT, oid);
+    g_autoptr(Result) name = oid ? query_row(monitor, sql) : NULL;
+    g_autoptr(Result) key = oid && wait->address ? find_key(monitor, oid, wait->address) : NULL;
+    Lock lock = wait->lock;
+    lock.owner = party;
+    lock.table = name ? field(name, 0) : lock.table;
+    if (key || (name && lock.kind == LOCK_TABLE))
+        lock.key = field(key, 0);
+    snapshot_add_lock(snapshot, &lock);
 }

@@ -23,6 +23,8 @@ char *lock_target_words(const Lock *lock)
     case LOCK_INSERT_INTENTION:
         return lock->key ? g_strconcat("gap before ", key, NULL) : g_strdup("gap at the end");
     case LOCK_TABLE:
+        if (!lock->table && lock->key)
+            return g_strdup(lock->key);
         return g_strdup(lock->routine ? "table" : "whole table");
     case LOCK_METADATA:
         return g_strdup("metadata");

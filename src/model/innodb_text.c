@@ -1,5 +1,7 @@
 #include "model/innodb_text.h"
 
+#include "model/sql.h"
+
 #include <string.h>
 
 typedef struct {
@@ -45,24 +47,34 @@ static const char *keep_until(const Reader *reader, const char *start, const cha
     return g_string_chunk_insert_len(reader->parsed->strings, start, (gssize)strcspn(start, stops));
 }
 
-/* Reads `name`, in which a backtick is doubled, and moves *at past it. */
+/* Reads `name` or "name", in which the quote is doubled, and moves *at past it. */
 static const char *read_name(const Reader *reader, const char **at)
 {
-    g_autoptr(GString) name = g_string_new(NULL);
-    const char *next = *at + (**at == '`');
-    for (; *next && (*next != '`' || next[1] == '`'); next += *next == '`' ? 2 : 1)
-        g_string_append_c(name, *next);
-    *at = next + (*next == '`');
-    return g_string_chunk_insert_const(reader->parsed->strings, name->str);
+    Token token = sql_token(*at, DIALECT_MYSQL);
+    gsize length = token.kind == TOKEN_QUOTED ? (gsize)(token.end - *at) : strcspn(*at, ". ");
+    g_autofree char *spelled = g_strndup(*at, length);
+    g_autofree char *name = sql_unquote(spelled);
+    *at += length;
+    return g_string_chunk_insert_const(reader->parsed->strings, name);
 }
 
 /* The part that record and table locks share: `schema`.`table` trx id 7 lock_mode X ... */
 static InnodbLock read_lock(const Reader *reader, const char *at)
 {
     InnodbLock lock = {.schema = read_name(reader, &at)};
-    at += *at == '.';
-    lock.table = read_name(reader, &at);
-    lock.transaction_id = keep_until(reader, after(at, " trx id "), " ");
+    if (*at == '.') {
+        at++;
+        lock.table = read_name(reader, &at);
+    } else {
+        /* MySQL 5.0 writes `schema/table`, and a partition after a hash sign. */
+        const char *slash = strchr(lock.schema, '/');
+        lock.table = keep_until(reader, slash ? slash + 1 : lock.schema, "#");
+    }
+    /* It also has ids in two parts. */
+    const char *id = after(at, " trx id ");
+    const char *id_end = strstr(id, " lock");
+    lock.transaction_id =
+        g_string_chunk_insert_len(reader->parsed->strings, id, id_end ? id_end - id : 0);
     lock.mode = keep_until(reader, after(at, "mode "), " ");
     lock.waiting = g_str_has_suffix(at, " waiting");
     if (strstr(at, "insert intention"))
@@ -89,17 +101,19 @@ static void read_record_heading(Reader *reader, const char *line)
     reader->heading.page = number_after(line, "page no ");
     const char *index = after(line, " index ");
     const char *index_end = strstr(index, " of table ");
-    if (*index == '`')
+    if (*index == '`' || *index == '"')
         reader->heading.index = read_name(reader, &index);
     else
         reader->heading.index = g_string_chunk_insert_len(reader->parsed->strings, index,
                                                           index_end ? index_end - index : 0);
-    reader->record = NULL;
+    /* Records are not printed when their page is not in memory, and people cut them out. */
+    reader->record = add_lock(reader, &reader->heading);
 }
 
 static void read_record(Reader *reader, const char *line)
 {
-    reader->record = add_lock(reader, &reader->heading);
+    if (reader->record->heap)
+        reader->record = add_lock(reader, &reader->heading);
     reader->record->heap = number_after(line, "heap no ");
     /* There is no row at the supremum, so only the gap before it is locked. */
     if (reader->record->heap == INNODB_SUPREMUM && reader->record->kind == LOCK_NEXT_KEY)
@@ -147,8 +161,6 @@ static void read_line(Reader *reader, const char *line)
         InnodbLock lock = read_lock(reader, after(line, " table "));
         lock.kind = LOCK_TABLE;
         add_lock(reader, &lock);
-    } else if (g_str_has_prefix(line, "*** WE ROLL BACK TRANSACTION (")) {
-        reader->parsed->victim = (guint)number_after(line, "(");
     } else if (g_str_has_suffix(line, "SUPPRESSING FURTHER PRINTS")) {
         transaction->more_locks = TRUE;
     } else if (reader->record) {
@@ -198,7 +210,8 @@ gboolean innodb_lock_blocks(const InnodbLock *other, const InnodbLock *wanted)
                g_str_equal(wanted->table, other->table) &&
                table_modes_conflict(wanted->mode, other->mode);
 
-    if (wanted->space != other->space || wanted->page != other->page || wanted->heap != other->heap)
+    if (wanted->space != other->space || wanted->page != other->page ||
+        (wanted->heap && other->heap && wanted->heap != other->heap))
         return FALSE;
     if (wanted->kind == LOCK_INSERT_INTENTION)
         return other->kind == LOCK_GAP || other->kind == LOCK_NEXT_KEY;
@@ -206,7 +219,7 @@ gboolean innodb_lock_blocks(const InnodbLock *other, const InnodbLock *wanted)
     return both_on_the_row && (g_str_equal(wanted->mode, "X") || g_str_equal(other->mode, "X"));
 }
 
-const char *innodb_mode_words(const char *mode)
+static const char *mode_words(const char *mode)
 {
     static const char *const words[][2] = {
         {"X", "exclusive"},
@@ -220,6 +233,27 @@ const char *innodb_mode_words(const char *mode)
         if (g_str_equal(mode, words[i][0]))
             return words[i][1];
     return mode;
+}
+
+Lock innodb_lock_describe(const InnodbLock *lock)
+{
+    return (Lock){.kind = lock->kind,
+                  .granted = !lock->waiting,
+                  .routine = *lock->mode == 'I',
+                  .mode = lock->kind == LOCK_INSERT_INTENTION ? "insert intention"
+                                                              : mode_words(lock->mode),
+                  .table = lock->table};
+}
+
+int innodb_holder(const InnodbText *text, guint index, const InnodbLock *lock)
+{
+    for (guint i = 0; i < text->transactions->len; i++)
+        if (g_str_equal(((InnodbTransaction *)text->transactions->pdata[i])->id,
+                        lock->transaction_id))
+            return (int)i;
+    /* One that has only read has no id of its own. It is the member that this one waits for. */
+    gboolean unnumbered = g_str_equal(lock->transaction_id, "0") && text->transactions->len > 1;
+    return unnumbered ? (int)((index + 1) % text->transactions->len) : NO_PARTY;
 }
 
 static char *decode_text(const char *hex)
@@ -256,5 +290,10 @@ char *innodb_field_decode(const char *hex, FieldType type)
     if (type == FIELD_DATE)
         return g_strdup_printf("'%04d-%02d-%02d'", (int)(value / 512), (int)(value / 32 % 16),
                                (int)(value % 32));
+    if (type == FIELD_DATETIME)
+        return g_strdup_printf("'%04d-%02d-%02d %02d:%02d:%02d'", (int)(value / (1 << 22) / 13),
+                               (int)(value / (1 << 22) % 13), (int)(value / (1 << 17) % 32),
+                               (int)(value / (1 << 12) % 32), (int)(value / 64 % 64),
+                               (int)(value % 64));
     return g_strdup_printf("%" G_GINT64_FORMAT, value);
 }

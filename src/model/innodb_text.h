@@ -29,7 +29,6 @@ typedef struct {
 
 typedef struct {
     GPtrArray *transactions; /* InnodbTransaction, in the order printed */
-    guint victim;            /* position from 1, or 0 */
     GStringChunk *strings;
 } InnodbText;
 
@@ -45,10 +44,21 @@ const InnodbLock *innodb_wanted_lock(const InnodbTransaction *transaction);
 /* Whether `wanted` has to wait for `other`, by InnoDB's rules. */
 gboolean innodb_lock_blocks(const InnodbLock *other, const InnodbLock *wanted);
 
-/* "exclusive" for "X", and so on. */
-const char *innodb_mode_words(const char *mode);
+/* Its kind, mode and table. The caller adds the owner, and what it knows of the index and key. */
+Lock innodb_lock_describe(const InnodbLock *lock);
 
-typedef enum { FIELD_OPAQUE, FIELD_SIGNED, FIELD_UNSIGNED, FIELD_TEXT, FIELD_DATE } FieldType;
+/* The transaction that owns a lock which is listed under the one at `index`, or NO_PARTY. MariaDB's
+ * reports list a lock under the transaction that it blocks. */
+int innodb_holder(const InnodbText *text, guint index, const InnodbLock *lock);
+
+typedef enum {
+    FIELD_OPAQUE,
+    FIELD_SIGNED,
+    FIELD_UNSIGNED,
+    FIELD_TEXT,
+    FIELD_DATE,
+    FIELD_DATETIME
+} FieldType;
 
 /* A stored field as an SQL literal: "8000000a" is 10. What cannot be decoded stays in hex. */
 char *innodb_field_decode(const char *hex, FieldType type);

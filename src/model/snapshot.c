@@ -1,5 +1,7 @@
 #include "model/snapshot.h"
 
+#include "model/sql.h"
+
 #include <string.h>
 
 /* Held locks past this many are left out: nobody reads that many, and each costs memory. */
@@ -64,6 +66,21 @@ const char *lock_kind_name(LockKind kind)
         [LOCK_UNSEEN] = "unseen",     [LOCK_OTHER] = "other",
     };
     return names[kind];
+}
+
+GStrv lock_key_values(const Lock *lock)
+{
+    g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+    const char *at = lock->key ? strstr(lock->key, " = ") : NULL;
+    while (at && *(at += strspn(at, " =(,"))) {
+        Token token = sql_token(at, DIALECT_POSTGRES);
+        const char *end = token.kind == TOKEN_QUOTED ? token.end : at + strcspn(at, ",=)");
+        g_autofree char *value = g_strndup(at, (gsize)(end - at));
+        if (*end != '=' && *value)
+            g_strv_builder_add(values, value);
+        at = end + (*end == ')');
+    }
+    return g_strv_builder_end(values);
 }
 
 gboolean lock_same_target(const Lock *a, const Lock *b)

@@ -95,5 +95,8 @@ gboolean snapshot_equal(const Snapshot *a, const Snapshot *b);
 /* "row", "next-key" and so on. These names are stored, and printed as JSON. */
 const char *lock_kind_name(LockKind kind);
 
+/* The SQL literals in a key such as "a = 'x', b = 2" or "key = ('x', 2)". Empty if it has none. */
+GStrv lock_key_values(const Lock *lock);
+
 /* Whether both locks are on one row (or the gap before it), table or name. */
 gboolean lock_same_target(const Lock *a, const Lock *b);

@@ -157,3 +157,49 @@ gboolean sql_starts_with(const char *sql, const char *const *words)
 {
     return token_is_one_of(plain(sql, FALSE), words);
 }
+
+char *sql_unquote(const char *text)
+{
+    gsize length = strlen(text);
+    if (length < 2 || !strchr("'\"`", *text) || text[length - 1] != *text)
+        return g_strdup(text);
+    GString *bare = g_string_new_len(text + 1, (gssize)length - 2);
+    g_string_replace(bare, (char[]){*text, *text, '\0'}, (char[]){*text, '\0'}, 0);
+    return g_string_free(bare, FALSE);
+}
+
+static Token next_solid(Token token, Dialect dialect)
+{
+    do
+        token = sql_token(token.end, dialect);
+    while (token.kind == TOKEN_SPACE || token.kind == TOKEN_COMMENT);
+    return token;
+}
+
+char *sql_target_table(const char *sql, Dialect dialect)
+{
+    static const char *const before_table[] = {"update",   "into", "from", "table",
+                                               "truncate", "lock", NULL};
+    static const char *const noise[] = {"table",  "only",         "if", "exists",
+                                        "ignore", "low_priority", NULL};
+    Token token = next_solid((Token){.end = sql}, dialect);
+    gboolean makes_index = FALSE;
+    for (; token.kind != TOKEN_END; token = next_solid(token, dialect)) {
+        makes_index |= token_is(token, "index");
+        if (!token_is_one_of(token, before_table) && !(makes_index && token_is(token, "on")))
+            continue;
+        Token name = next_solid(token, dialect);
+        while (token_is_one_of(name, noise))
+            name = next_solid(name, dialect);
+        while (*name.start && *name.end == '.')
+            name = sql_token(name.end + 1, dialect);
+        /* FROM f(...) is a function. */
+        if ((name.kind == TOKEN_WORD || name.kind == TOKEN_QUOTED) &&
+            !(token_is(token, "from") && *name.end == '(')) {
+            g_autofree char *spelled = g_strndup(name.start, (gsize)(name.end - name.start));
+            gboolean folded = name.kind == TOKEN_WORD && dialect == DIALECT_POSTGRES;
+            return folded ? g_ascii_strdown(spelled, -1) : sql_unquote(spelled);
+        }
+    }
+    return NULL;
+}

@@ -30,3 +30,9 @@ char *sql_flatten(const char *sql, Dialect dialect);
 /* Whether any word outside quotes, or the first word, is in this list, which ends with NULL. */
 gboolean sql_has_word(const char *sql, Dialect dialect, const char *const *words);
 gboolean sql_starts_with(const char *sql, const char *const *words);
+
+/* A string or a name without its quotes. Anything else comes back as it is. */
+char *sql_unquote(const char *text);
+
+/* The bare name of the first table that the statement changes, locks or reads. NULL if none. */
+char *sql_target_table(const char *sql, Dialect dialect);

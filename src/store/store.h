@@ -40,7 +40,7 @@ gboolean store_save_prediction(Store *store, Place place, const char *question, 
                                gboolean correct, GError **error);
 gboolean store_read_progress(Store *store, const char *lesson, Progress *progress, GError **error);
 
-/* Sets the report's id. */
+/* Sets the report's id. If a copy of it is there already, it stores nothing and sets it to 0. */
 gboolean store_save_report(Store *store, Report *report, GError **error);
 
 typedef void (*ReportVisitor)(const Report *report, gpointer data);

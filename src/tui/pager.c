@@ -1,5 +1,6 @@
 #include "tui/pager.h"
 
+#include "model/graph.h"
 #include "tui/chooser.h"
 #include "tui/layout.h"
 
@@ -74,7 +75,8 @@ void pager_open(App *app, const char *title, Text *text)
 void pager_open_report(App *app, const Report *report)
 {
     Text *text = text_new();
-    report_draw(text, report, pager_width());
+    graph_draw_waits(text, report->snapshot, pager_width());
+    report_draw_original(text, report, pager_width());
     g_autofree char *summary = report_summary(report);
     g_autofree char *title = g_strconcat("Deadlock report · ", summary, NULL);
     pager_open(app, title, text);
@@ -103,7 +105,8 @@ static void list_visited(const Report *report, gpointer data)
     g_autofree char *time = report_time(report);
     g_autofree char *summary = report_summary(report);
     Line *label = text_add_line(listing->labels);
-    line_addf(label, STYLE_DIM, "%.16s  %-10s  ", time, dialect_title(report->dialect));
+    line_addf(label, STYLE_DIM, "%-16.16s  %-10s  ", time ? time : "",
+              report_engine_title(report->engine));
     line_add(label, STYLE_PLAIN, summary);
     g_array_append_val(listing->ids, report->id);
 }

@@ -90,7 +90,8 @@ void pane_report_draw(Workbench *bench, const Moment *moment, const Step *step, 
     int home = CLAMP(first - CLAMP((body.height - (last - first + 1)) / 2, 1, body.height), 0, end);
     bench->report_scroll = CLAMP(bench->report_scroll, -home, end - home);
 
-    Report report = {.dialect = bench->lesson->dialect, .snapshot = moment->deadlock->snapshot};
+    Report report = {.engine = (ReportEngine)bench->lesson->dialect,
+                     .snapshot = moment->deadlock->snapshot};
     g_autofree char *legend = report_legend(&report);
     g_autoptr(Line) title = line_new();
     line_add(title, STYLE_STRONG, "Report");

@@ -9,6 +9,7 @@ int main(int argc, char **argv)
     add_graph_tests();
     add_innodb_text_tests();
     add_lesson_tests();
+    add_report_tests();
     add_script_tests();
     add_store_tests();
     add_text_tests();

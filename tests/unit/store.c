@@ -92,7 +92,7 @@ static void test_report_comes_back_whole(G_GNUC_UNUSED const Target *target)
     for (LockKind kind = LOCK_ROW; kind <= LOCK_OTHER; kind++)
         snapshot_add_lock(snapshot,
                           &(Lock){1, kind, kind % 2 == 1, FALSE, "shared", "t", "i", "k = 1"});
-    Report report = {0, 1800000000, DIALECT_MARIADB, "play", snapshot, "text\n", "# Lesson"};
+    Report report = {0, 1800000000, REPORT_MARIADB, "play", snapshot, "text\n", "# Lesson", NULL};
 
     g_autoptr(Store) store = open_store(SCHEMA, STORE_WRITE);
     g_assert_true(store_save_report(store, &report, NULL));

@@ -5,6 +5,7 @@ void add_editor_tests(void);
 void add_graph_tests(void);
 void add_innodb_text_tests(void);
 void add_lesson_tests(void);
+void add_report_tests(void);
 void add_script_tests(void);
 void add_store_tests(void);
 void add_text_tests(void);

@@ -1,0 +1,79 @@
+/* locklab explain and locklab import: the deadlocks in files or on standard input. */
+#include "cli/context.h"
+#include "cli/output.h"
+#include "cli/report_output.h"
+#include "engine/interrupt.h"
+#include "model/error.h"
+#include "report/scanner.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+typedef struct {
+    ReportOutput *output;
+    Store *store; /* for import */
+    guint found;
+    guint stored;
+} Reading;
+
+static gboolean on_report(Report *report, gpointer data, GError **error)
+{
+    Reading *reading = data;
+    reading->found++;
+    if (!reading->store) {
+        report_output_explain(reading->output, report);
+        return interrupt_check(error);
+    }
+    if (!store_save_report(reading->store, report, error))
+        return FALSE;
+    reading->stored += report->id != 0;
+    if (report->id)
+        report_output_list(reading->output, report);
+    return interrupt_check(error);
+}
+
+/* A file that cannot be read does not keep the others from being read. */
+static ExitStatus read_all(const Invocation *invocation, Reading *reading)
+{
+    char *const standard_input[] = {"-", NULL};
+    ExitStatus status = EXIT_OK;
+    for (char *const *name = *invocation->arguments ? invocation->arguments : standard_input;
+         *name && interrupt_check(NULL); name++) {
+        const char *path = g_str_equal(*name, "-") ? NULL : *name;
+        if (!path && isatty(STDIN_FILENO))
+            fputs("Paste the report, then press Ctrl-D on an empty line.\n", stderr);
+        g_autoptr(GError) error = NULL;
+        if (!scan_file(path, on_report, reading, &error) && interrupt_check(NULL)) {
+            output_error(error);
+            status = EXIT_BAD_INPUT;
+        }
+    }
+    if (status != EXIT_OK || reading->found)
+        return status;
+    if (interrupt_check(NULL))
+        fputs("locklab: no deadlock was found. A report is in SHOW ENGINE INNODB STATUS or the "
+              "error log on MySQL and MariaDB, in the server's log on PostgreSQL, and in the "
+              "system_health session's xml_deadlock_report on SQL Server.\n",
+              stderr);
+    return EXIT_FINDING;
+}
+
+ExitStatus command_explain(const Invocation *invocation, GError **error)
+{
+    g_autoptr(ReportOutput) output = report_output_new(invocation, error);
+    return output ? read_all(invocation, &(Reading){.output = output}) : EXIT_BAD_INPUT;
+}
+
+ExitStatus command_import(const Invocation *invocation, GError **error)
+{
+    g_autoptr(ReportOutput) output = report_output_new(invocation, error);
+    g_autoptr(Store) store = output ? context_store(STORE_WRITE, error) : NULL;
+    if (!store)
+        return EXIT_BAD_INPUT;
+    Reading reading = {.output = output, .store = store};
+    ExitStatus status = read_all(invocation, &reading);
+    if (reading.found && !invocation->json)
+        output_line(STYLE_STRONG, "%u stored, %u already there", reading.stored,
+                    reading.found - reading.stored);
+    return status;
+}
