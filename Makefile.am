@@ -61,8 +61,12 @@ liblocklab_a_SOURCES = \
 	src/report/innodb_locks.c src/report/innodb_locks.h \
 	src/report/innodb_report.c \
 	src/report/postgres_report.c \
+	src/report/replay.c src/report/replay.h \
+	src/report/replay_guess.c \
 	src/report/scanner.c src/report/scanner.h \
+	src/report/schema.c src/report/schema.h \
 	src/report/sqlserver_report.c \
+	src/report/statement.c src/report/statement.h \
 	src/lab/lab.c src/lab/lab.h \
 	src/lab/lab_private.h \
 	src/lab/lookout.c \
@@ -106,6 +110,8 @@ liblocklab_a_SOURCES = \
 	src/cli/explain.c \
 	src/cli/list.c \
 	src/cli/output.c src/cli/output.h \
+	src/cli/replay.c \
+	src/cli/replay_search.c src/cli/replay_search.h \
 	src/cli/report_output.c src/cli/report_output.h \
 	src/cli/reports.c \
 	src/cli/run.c \
@@ -153,6 +159,7 @@ tests_test_unit_LDADD = $(TEST_LDADD)
 tests_test_live_SOURCES = \
 	tests/live/commands.c \
 	tests/live/main.c tests/live/suites.h \
+	tests/live/replay.c \
 	tests/live/servers.c \
 	tests/live/timelines.c
 tests_test_live_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -33,6 +33,7 @@ static const struct {
     {"explain", "[FILE...]", 0, ANY_NUMBER, command_explain,
      "Explain the deadlocks in reports or logs"},
     {"import", "[FILE...]", 0, ANY_NUMBER, command_import, "Store those deadlocks, each once"},
+    {"replay", "FILE | ID", 1, 1, command_replay, "Make that deadlock happen again"},
     {"reports", "[ID]", 0, 1, command_reports, "The stored deadlocks"},
     {"doctor", "", 0, 0, command_doctor, "Which servers were found, and how to get the others"},
 };
@@ -85,6 +86,12 @@ static gboolean parse_options(int *argc, char ***argv, Invocation *invocation, g
          "reports: export without literals and keys", NULL},
         {"delete", 0, 0, G_OPTION_ARG_NONE, &invocation->delete,
          "reports: delete the one with this ID", NULL},
+        {"headless", 0, 0, G_OPTION_ARG_NONE, &invocation->headless,
+         "replay: print the verdict, with no screen", NULL},
+        {"save", 0, 0, G_OPTION_ARG_FILENAME, &invocation->save, "replay: write it as a lesson",
+         "FILE"},
+        {"schema", 0, 0, G_OPTION_ARG_FILENAME, &invocation->schema,
+         "replay: SQL that creates the real tables", "FILE"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &invocation->json, "One JSON object a line", NULL},
         {"ascii", 0, 0, G_OPTION_ARG_NONE, &invocation->ascii, "Draw with ASCII only", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, version, "Print the version", NULL},
@@ -164,6 +171,8 @@ int cli_main(int argc, char **argv)
     g_free(invocation.engine);
     g_free(invocation.bindir);
     g_free(invocation.scene);
+    g_free(invocation.save);
+    g_free(invocation.schema);
     g_free(invocation.search);
     g_free(invocation.export);
 

@@ -17,6 +17,8 @@ typedef struct {
     char *engine;
     char *bindir;
     char *scene;
+    char *save;
+    char *schema;
     char *search;
     char *export;
     Isolation isolation;
@@ -26,6 +28,7 @@ typedef struct {
     gboolean trust;
     gboolean ascii;
     gboolean verbose;
+    gboolean headless;
     gboolean group;
     gboolean mask;
     gboolean delete;
@@ -44,5 +47,6 @@ ExitStatus command_list(const Invocation *invocation, GError **error);
 ExitStatus command_menu(const Invocation *invocation, GError **error);
 ExitStatus command_play(const Invocation *invocation, GError **error);
 ExitStatus command_progress(const Invocation *invocation, GError **error);
+ExitStatus command_replay(const Invocation *invocation, GError **error);
 ExitStatus command_reports(const Invocation *invocation, GError **error);
 ExitStatus command_run(const Invocation *invocation, GError **error);

@@ -51,10 +51,7 @@ static ExitStatus read_all(const Invocation *invocation, Reading *reading)
     if (status != EXIT_OK || reading->found)
         return status;
     if (interrupt_check(NULL))
-        fputs("locklab: no deadlock was found. A report is in SHOW ENGINE INNODB STATUS or the "
-              "error log on MySQL and MariaDB, in the server's log on PostgreSQL, and in the "
-              "system_health session's xml_deadlock_report on SQL Server.\n",
-              stderr);
+        report_output_say_none_found();
     return EXIT_FINDING;
 }
 

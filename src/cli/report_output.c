@@ -2,6 +2,7 @@
 
 #include "cli/context.h"
 #include "cli/output.h"
+#include "model/error.h"
 #include "report/explanation.h"
 
 struct ReportOutput {
@@ -91,4 +92,14 @@ void report_output_in_full(ReportOutput *output, const Report *report)
         output_line(STYLE_STRONG, "\nWhat led to it, as a lesson that runs\n");
         output_line(STYLE_PLAIN, "%s", report->timeline);
     }
+}
+
+void report_output_say_none_found(void)
+{
+    g_autoptr(GError) none = NULL;
+    fail(&none, ERROR_INPUT,
+         "no deadlock was found. A report is in SHOW ENGINE INNODB STATUS or the error log on "
+         "MySQL and MariaDB, in the server's log on PostgreSQL, and in the system_health "
+         "session's xml_deadlock_report on SQL Server.");
+    output_error(none);
 }

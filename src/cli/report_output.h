@@ -13,3 +13,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ReportOutput, report_output_free)
 void report_output_list(ReportOutput *output, const Report *report);
 void report_output_explain(ReportOutput *output, const Report *report);
 void report_output_in_full(ReportOutput *output, const Report *report);
+
+/* Says so on standard error, and where to find a report. */
+void report_output_say_none_found(void);

@@ -9,6 +9,7 @@ typedef struct {
     Dialect dialect;
     char *info; /* of the block being gathered, or NULL */
     GString *body;
+    const char *prose;                 /* the last statement's comment */
     const Call *waiting[MAX_SESSIONS]; /* written, and its end not yet */
     int open_branches[MAX_SESSIONS];
 } Writer;
@@ -91,6 +92,13 @@ static void write_endings(Writer *writer, guint before)
 static void write_call(Writer *writer, const Call *call)
 {
     write_endings(writer, call->sent_at);
+    /* A comment above a statement becomes prose, if it cannot be taken for Markdown's own marks. */
+    const char *comment = call->instruction->comment;
+    if (comment && g_ascii_isalpha(*comment) && g_strcmp0(comment, writer->prose) != 0) {
+        end_block(writer);
+        g_string_append_printf(writer->lesson, "\n%s\n", comment);
+    }
+    writer->prose = comment;
     g_autoptr(GString) info = g_string_new("sql ");
     g_string_append(info, session_name(call->session));
     gsize plain_length = info->len;

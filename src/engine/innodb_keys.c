@@ -116,11 +116,11 @@ void lock_namer_add(LockNamer *namer, int owner, const InnodbLock *lock, const c
     if (owner == NO_PARTY || (!lock->waiting && snapshot_is_full(namer->snapshot)))
         return;
     g_autofree char *key = key_of(namer, lock, data);
-    gboolean clustered = !lock->index || g_str_equal(lock->index, "PRIMARY") ||
-                         g_str_equal(lock->index, "GEN_CLUST_INDEX");
     Lock named = innodb_lock_describe(lock);
     named.owner = owner;
-    named.index = clustered ? NULL : lock->index;
+    named.index = lock->index;
+    if (!lock_is_in_secondary_index(&named))
+        named.index = NULL;
     named.key = key;
     snapshot_add_lock(namer->snapshot, &named);
 }

@@ -129,17 +129,21 @@ static void draw_edge(Text *text, const Snapshot *snapshot, int waiter, Style st
 
 static void draw_ring(Text *text, const Snapshot *snapshot, const GArray *cycle, int width)
 {
+    gboolean named = FALSE;
     for (guint i = 0; i < cycle->len; i++) {
         int party = g_array_index(cycle, int, i);
         int next = g_array_index(cycle, int, (i + 1) % cycle->len);
         Line *line = text_add_line(text);
         line_add(line, STYLE_BAD, i == 0 ? "┌▶" : "│ ");
         add_node(line, snapshot, party);
-        line_addf(line, STYLE_DIM, " waits for %s", snapshot_party(snapshot, next)->name);
         if (snapshot_party(snapshot, party)->victim)
-            line_add(line, STYLE_BAD, " · victim");
-        if (i == 0)
+            line_add(line, STYLE_BAD, " victim,");
+        line_addf(line, STYLE_DIM, " waits for %s", snapshot_party(snapshot, next)->name);
+        /* The word goes on the first line that has room for it. */
+        if (!named && line->width + string_width(" · DEADLOCK") <= width) {
             line_add(line, STYLE_BAD, " · DEADLOCK");
+            named = TRUE;
+        }
         line_cut(line, width);
         draw_edge(text, snapshot, party, STYLE_BAD, "│  │ ", i + 1 < cycle->len ? "│  ▼ " : "└──┘ ",
                   width);

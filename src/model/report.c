@@ -39,6 +39,17 @@ Report *report_from_event(const Event *event, Dialect dialect)
     return report;
 }
 
+Report *report_copy(const Report *report)
+{
+    Report *copy = g_memdup2(report, sizeof *report);
+    copy->source = g_strdup(report->source);
+    copy->snapshot = snapshot_ref(report->snapshot);
+    copy->text = g_strdup(report->text);
+    copy->timeline = g_strdup(report->timeline);
+    copy->identity = g_strdup(report->identity);
+    return copy;
+}
+
 void report_free(Report *report)
 {
     g_free(report->source);

@@ -35,6 +35,7 @@ Report *report_new(ReportEngine engine);
 
 /* From an EVENT_DEADLOCK. If the server wrote no report, the victim's error stands in for it. */
 Report *report_from_event(const Event *event, Dialect dialect);
+Report *report_copy(const Report *report);
 void report_free(Report *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
 

@@ -83,6 +83,12 @@ GStrv lock_key_values(const Lock *lock)
     return g_strv_builder_end(values);
 }
 
+gboolean lock_is_in_secondary_index(const Lock *lock)
+{
+    return lock->index && !g_str_equal(lock->index, "PRIMARY") &&
+           !g_str_equal(lock->index, "GEN_CLUST_INDEX");
+}
+
 gboolean lock_same_target(const Lock *a, const Lock *b)
 {
     gboolean both_in_index = a->kind <= LOCK_INSERT_INTENTION && b->kind <= LOCK_INSERT_INTENTION;
@@ -149,6 +155,16 @@ const Lock *snapshot_wanted(const Snapshot *snapshot, int party)
     for (guint i = 0; i < snapshot->locks->len; i++) {
         const Lock *lock = &g_array_index(snapshot->locks, Lock, i);
         if (lock->owner == party && !lock->granted)
+            return lock;
+    }
+    return NULL;
+}
+
+const Lock *snapshot_blocking(const Snapshot *snapshot, int party, const Lock *wanted)
+{
+    for (guint i = 0; i < snapshot->locks->len; i++) {
+        const Lock *lock = &g_array_index(snapshot->locks, Lock, i);
+        if (lock->owner == party && lock->granted && lock_same_target(lock, wanted))
             return lock;
     }
     return NULL;

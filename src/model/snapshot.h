@@ -84,6 +84,9 @@ gboolean snapshot_is_waiting(const Snapshot *snapshot, int party);
 /* The lock that the party is waiting for, or NULL. */
 const Lock *snapshot_wanted(const Snapshot *snapshot, int party);
 
+/* A lock that the party holds on what `wanted` is for, or NULL. */
+const Lock *snapshot_blocking(const Snapshot *snapshot, int party, const Lock *wanted);
+
 /* A shortest cycle, as parties (int) of which each waits for the next. Empty if there is none. */
 GArray *snapshot_cycle(const Snapshot *snapshot);
 
@@ -97,6 +100,8 @@ const char *lock_kind_name(LockKind kind);
 
 /* The SQL literals in a key such as "a = 'x', b = 2" or "key = ('x', 2)". Empty if it has none. */
 GStrv lock_key_values(const Lock *lock);
+
+gboolean lock_is_in_secondary_index(const Lock *lock);
 
 /* Whether both locks are on one row (or the gap before it), table or name. */
 gboolean lock_same_target(const Lock *a, const Lock *b);

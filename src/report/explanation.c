@@ -132,20 +132,10 @@ static void show_member(const Writer *writer, int index)
         say(writer, "    waits for  ", STYLE_WAIT, "%s", words);
 }
 
-static gboolean shows_blocking_lock(const Snapshot *snapshot, int blocker, const Lock *wanted)
-{
-    for (guint i = 0; i < snapshot->locks->len; i++) {
-        const Lock *lock = &g_array_index(snapshot->locks, Lock, i);
-        if (lock->owner == blocker && lock->granted && lock_same_target(lock, wanted))
-            return TRUE;
-    }
-    return FALSE;
-}
-
 static void infer_hold(const Writer *writer, Wait wait)
 {
     const Lock *wanted = snapshot_wanted(writer->snapshot, wait.waiter);
-    if (!wanted || shows_blocking_lock(writer->snapshot, wait.blocker, wanted))
+    if (!wanted || snapshot_blocking(writer->snapshot, wait.blocker, wanted))
         return;
     g_autofree char *waiter = party_words(writer, wait.waiter);
     g_autofree char *blocker = party_words(writer, wait.blocker);

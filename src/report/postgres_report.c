@@ -40,7 +40,8 @@ static gboolean is_likely(const char *all, const char *hit)
     for (const char *at = hit; *at && at < hit + MAX_SENTENCE / 2; at++) {
         if (ends_clause(at))
             return TRUE;
-        if (*at == '.' && g_ascii_isdigit(at[1]))
+        if ((*at == '.' && g_ascii_isdigit(at[1])) ||
+            (at > hit && *at == 'e' && g_str_has_prefix(at, "eLock")))
             return FALSE;
     }
     return FALSE;

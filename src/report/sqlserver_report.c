@@ -276,11 +276,9 @@ static char *element_text(const char *text, const char *start, const char *end)
     const char *prefix = format_line_start(text, start);
     gsize length = MIN(strcspn(prefix, "<"), (gsize)(start - prefix));
     GString *xml = g_string_new(NULL);
-    gboolean indented = strspn(prefix, " \t") >= length;
     for (const char *line = start; line < end;) {
         const char *line_end = MIN(line + strcspn(line, "\n") + 1, end);
-        const char *bare =
-            line == start || indented ? NULL : format_skip_prefix(line, prefix, length);
+        const char *bare = line == start ? NULL : format_skip_prefix(line, prefix, length);
         line = bare ? MIN(bare, line_end) : line;
         g_string_append_len(xml, line, line_end - line);
         line = line_end;

@@ -4,6 +4,8 @@
 #include "support/program.h"
 
 #include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 
 enum { KEYS = 500, WAITS = 40, RUNS = 5, IDLE_SECONDS = 5, LARGE_DOUBLINGS = 17 };
 
@@ -135,6 +137,81 @@ static void bench_run(const Target *target, const char *bindir)
     time_command("run --all", all);
 }
 
+/* A thousand copies of a sample, each after `noise_bytes` of ordinary log lines. */
+static void write_log(const char *name, const char *sample, const char *noise_format,
+                      gsize noise_bytes)
+{
+    g_autofree char *path = g_build_filename(SOURCE_FOLDER, "tests", "reports", sample, NULL);
+    g_autofree char *deadlock = read_file(path);
+    g_autoptr(GRand) random = g_rand_new_with_seed(8);
+    FILE *log = fopen(name, "we");
+    g_assert_nonnull(log);
+    for (int i = 0; i < 1000; i++) {
+        for (gsize written = 0; written < noise_bytes;)
+            written += (gsize)fprintf(log, noise_format, g_rand_int_range(random, 1000, 99999),
+                                      g_rand_int_range(random, 1, 999999));
+        fputs(deadlock, log);
+    }
+    fclose(log);
+}
+
+static double peak_megabytes_of_explain(const char *name)
+{
+    GPid pid;
+    struct rusage usage;
+    g_assert_true(g_spawn_async(NULL, (char *[]){LOCKLAB, "explain", "--json", (char *)name, NULL},
+                                NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
+                                NULL, &pid, NULL));
+    g_assert_cmpint(wait4(pid, NULL, 0, &usage), ==, pid);
+    return (double)usage.ru_maxrss / 1024;
+}
+
+static void bench_explain(void)
+{
+    enum { NOISE = 48000 };
+    static const char *const logs[][3] = {
+        {"stderr.log", "18-fk-check.log",
+         "2027-01-02 07:22:08.375 UTC [%d] LOG:  duration: 0.412 ms  statement: SELECT * FROM "
+         "orders WHERE id = %d\n"},
+        {"csvlog.csv", "18-fk-check.csv",
+         "2027-01-02 07:22:08.375 "
+         "UTC,\"app\",\"shop\",%d,\"[local]\",6b.6a,1,\"SELECT\",2027-01-02 07:22:07 "
+         "UTC,14/3,0,LOG,00000,"
+         "\"statement: SELECT * FROM orders WHERE id = %d\",,,,,,,,,\"api\",\"client "
+         "backend\",,0\n"},
+        {"jsonlog.json", "18-fk-check.json",
+         "{\"timestamp\":\"2027-01-02 07:22:08.375 UTC\",\"pid\":%d,\"error_severity\":\"LOG\","
+         "\"message\":\"statement: SELECT * FROM orders WHERE id = %d\"}\n"},
+        {"innodb.err", "mariadb1011-three-way.txt",
+         "2027-01-02  7:16:53 %d [Warning] Aborted connection %d to db: 'shop' user: 'app'\n"},
+    };
+    puts("A 50 MB log with 1000 deadlocks");
+    double times[G_N_ELEMENTS(logs)];
+    for (gsize i = 0; i < G_N_ELEMENTS(logs); i++) {
+        write_log(logs[i][0], logs[i][1], logs[i][2], NOISE);
+        g_autofree char *command = g_strdup_printf(
+            "locklab explain --json %s >out && test $(wc -l <out) = 1000", logs[i][0]);
+        g_autofree char *name = g_strconcat("explain --json ", logs[i][0], NULL);
+        times[i] = time_command(name, command);
+    }
+    print_figure(
+        "  stderr.log, as a multiple of grep's time",
+        times[0] /
+            time_command("grep -c on stderr.log",
+                         "grep -c 'deadlock detected' stderr.log >out && test $(wc -l <out) = 1"),
+        "x", 0);
+    g_autofree char *pgbadger = g_find_program_in_path("pgbadger");
+    if (pgbadger)
+        print_figure("  ratio",
+                     time_command("pgbadger -w on stderr.log",
+                                  "pgbadger -q -w -f stderr -p '%m [%p] ' -o out.txt stderr.log") /
+                         times[0],
+                     "x", 0);
+    print_figure("peak memory", peak_megabytes_of_explain(logs[0][0]), "MB", 32);
+    write_log(logs[0][0], logs[0][1], logs[0][2], (gsize)10 * NOISE);
+    print_figure("peak memory at 500 MB", peak_megabytes_of_explain(logs[0][0]), "MB", 32);
+}
+
 int main(void)
 {
     const GPtrArray *targets = test_targets();
@@ -150,6 +227,7 @@ int main(void)
         bench_run(target, bindir);
         bench_screen(target);
     }
+    bench_explain();
     puts("Without a server");
     time_command("list", "locklab list");
     time_command("reports", "locklab reports");

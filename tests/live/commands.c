@@ -65,7 +65,7 @@ static void test_explain(G_GNUC_UNUSED const Target *target)
     g_auto(Run) run =
         shell("gzip <" REPORTS "mysql84-pk-opposite.txt | locklab explain && test ! -e .local");
     const char *const said[] = {
-        "(1)          DEADLOCK   victim (2)", "transaction (2), thread 320, the victim",
+        "DEADLOCK    victim (2)", "transaction (2), thread 320, the victim",
         "holds      an exclusive lock on the row with key = 1001 in accounts",
         "The likely cause: the same rows", "locklab learn lock-ordering"};
     for (gsize i = 0; i < G_N_ELEMENTS(said); i++)

@@ -52,6 +52,8 @@ static void test_break_see_fix(const Target *target)
     write_file("again.md", json_string_value(json_object_get(report, "timeline")));
     g_auto(Run) again = shell("locklab run again.md %s", target->options);
     expect_run(&again, 0, " deadlock ");
+    g_auto(Run) replayed = shell("locklab replay 1 %s", target->options);
+    expect_run(&replayed, 0, "same on ");
 }
 
 static void test_ring(const Target *target)
@@ -60,13 +62,13 @@ static void test_ring(const Target *target)
     screen_expect("A ring of three");
     screen_keys("-N 9 C-n");
     screen_expect("DEADLOCK");
-    const char *const edges[] = {"(A) waits for B",
-                                 "(B) waits for C",
-                                 "(C) waits for A",
+    const char *const edges[] = {" waits for B",
+                                 " waits for C",
+                                 " waits for A",
+                                 ") victim,",
                                  "part_id = 1 · parts_inventory · exclusive",
                                  "part_id = 2 · parts_inventory · exclusive",
-                                 "part_id = 3 · parts_inventory · exclusive",
-                                 "· victim"};
+                                 "part_id = 3 · parts_inventory · exclusive"};
     for (gsize i = 0; i < G_N_ELEMENTS(edges); i++)
         screen_expect(edges[i]);
     screen_quit();
@@ -168,6 +170,22 @@ static void test_typing_ends_an_await(const Target *target)
     screen_quit();
 }
 
+static void test_replay(const Target *target)
+{
+    screen_start(80, 24, "locklab replay " SOURCE_FOLDER "/tests/reports/%s %s",
+                 g_str_equal(target->engine, "postgres") ? "18-opposite-updates.log"
+                                                         : "mysql84-pk-opposite.txt",
+                 target->options);
+    screen_expect("Inferred:");
+    screen_keys("-N 4 C-n");
+    screen_expect("From the report.");
+    screen_keys("C-n C-n");
+    screen_expect("DEADLOCK");
+    screen_keys("C-n C-n");
+    screen_expect("Verdict: same");
+    screen_quit();
+}
+
 static void test_engine_is_remembered(G_GNUC_UNUSED const Target *target)
 {
     const Target *last = test_targets()->pdata[MIN(1, test_targets()->len - 1)];
@@ -186,5 +204,6 @@ void add_lesson_tests(void)
     add_test_on_each("/screen/whole-course", test_whole_course);
     add_test("/screen/leaving-the-script", test_leaving_the_script);
     add_test("/screen/typing-ends-an-await", test_typing_ends_an_await);
+    add_test("/screen/replay", test_replay);
     add_test("/screen/engine-is-remembered", test_engine_is_remembered);
 }

@@ -63,7 +63,7 @@ static void test_chain_and_ring(void)
     expect_drawing(graph_draw_waits, snapshot,
                    "┌▶(A) waits for C · DEADLOCK\n"
                    "│  ▼ id = 3 · accounts · exclusive\n"
-                   "│ (C) waits for B · victim\n"
+                   "│ (C) victim, waits for B\n"
                    "│  ▼ id = 2 · accounts · exclusive\n"
                    "│ (B) waits for A\n"
                    "└──┘ id = 1 · accounts · exclusive\n");
