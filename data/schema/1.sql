@@ -30,9 +30,12 @@ CREATE TABLE reports (
     id          INTEGER PRIMARY KEY AUTOINCREMENT,
     happened_at INTEGER NOT NULL, -- if it was imported: its log's clock taken as UTC, or 0
     engine      TEXT    NOT NULL,
+    -- What a list needs comes before the long columns, so that it does not read past them.
+    summary     TEXT    NOT NULL, -- one line
+    shape       TEXT    NOT NULL, -- equal for the repeats of one deadlock
+    identity    TEXT UNIQUE,      -- a hash that every copy of it has, if it was imported
     source      TEXT,
     graph       TEXT    NOT NULL, -- JSON: parties, locks and waits
     text        TEXT    NOT NULL, -- the server's own report
-    timeline    TEXT,             -- a lesson that leads to it, if it happened in locklab
-    identity    TEXT UNIQUE       -- a hash that every copy of it has, if it was imported
+    timeline    TEXT              -- a lesson that leads to it, if it happened in locklab
 );

@@ -1,10 +1,17 @@
-/* locklab, locklab learn and locklab play: the commands that open the screen. */
+/* locklab, locklab learn, locklab play and the report browser: what opens the screen. */
+#include "cli/screen.h"
+
 #include "cli/context.h"
 #include "engine/locate.h"
 #include "model/error.h"
 #include "tui/tui.h"
 
 #include <unistd.h>
+
+gboolean screen_is_possible(const Invocation *invocation)
+{
+    return !invocation->json && isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
 
 static ExitStatus open_screen(const Invocation *invocation, TuiStart start, GError **error)
 {
@@ -20,10 +27,11 @@ static ExitStatus open_screen(const Invocation *invocation, TuiStart start, GErr
              : NULL;
     if (name && !lesson)
         return EXIT_BAD_INPUT;
-    g_autofree char *bindir = locate_engine(engine, invocation->bindir, error);
-    if (!bindir)
+    g_autofree char *bindir =
+        start == TUI_REPORTS ? NULL : locate_engine(engine, invocation->bindir, error);
+    if (!bindir && start != TUI_REPORTS)
         return EXIT_NO_SERVER;
-    if (invocation->json || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) {
+    if (!screen_is_possible(invocation)) {
         fail(error, ERROR_INPUT,
              "the screen needs a terminal; 'locklab run LESSON' works without one");
         return EXIT_BAD_INPUT;
@@ -56,4 +64,9 @@ ExitStatus command_learn(const Invocation *invocation, GError **error)
 ExitStatus command_play(const Invocation *invocation, GError **error)
 {
     return open_screen(invocation, TUI_PLAY, error);
+}
+
+ExitStatus screen_open_reports(const Invocation *invocation, GError **error)
+{
+    return open_screen(invocation, TUI_REPORTS, error);
 }

@@ -2,22 +2,25 @@
 #include "store/store_private.h"
 
 #include "model/error.h"
+#include "model/shape.h"
 
 gboolean store_save_report(Store *store, Report *report, GError **error)
 {
     /* Not ON CONFLICT, which would use up an id for each copy. */
     static const char sql[] =
-        "INSERT INTO reports (happened_at, engine, source, graph, text, timeline, identity) "
-        "SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7 WHERE NOT EXISTS (SELECT 1 FROM reports WHERE identity "
-        "= ?7)";
+        "INSERT INTO reports (happened_at, engine, source, graph, text, timeline, identity, "
+        "summary, shape) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9 "
+        "WHERE NOT EXISTS (SELECT 1 FROM reports WHERE identity = ?7)";
+    g_autofree char *summary = report_summary(report);
+    g_autofree char *shape = report_shape(report);
     g_autofree char *graph = graph_encode(report->snapshot);
     g_autofree char *identity =
         report->identity ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, report->identity, -1)
                          : NULL;
     if (!store_run(store,
-                   store_prepare(store, sql, "itttttt", report->time,
+                   store_prepare(store, sql, "itttttttt", report->time,
                                  report_engine_name(report->engine), report->source, graph,
-                                 report->text, report->timeline, identity),
+                                 report->text, report->timeline, identity, summary, shape),
                    error))
         return FALSE;
     report->id = sqlite3_changes(store->db) ? sqlite3_last_insert_rowid(store->db) : 0;
@@ -30,6 +33,15 @@ static char *text_at(sqlite3_stmt *row, int column)
     return text ? g_utf8_make_valid(text, -1) : NULL;
 }
 
+static ReportEngine engine_at(sqlite3_stmt *row, int column)
+{
+    const char *name = (const char *)sqlite3_column_text(row, column);
+    ReportEngine engine = REPORT_POSTGRES;
+    while (engine < REPORT_SQLSERVER && g_strcmp0(name, report_engine_name(engine)) != 0)
+        engine++;
+    return engine;
+}
+
 gboolean store_visit_reports(Store *store, gint64 id, ReportVisitor visit, gpointer data,
                              GError **error)
 {
@@ -40,21 +52,71 @@ gboolean store_visit_reports(Store *store, gint64 id, ReportVisitor visit, gpoin
     int status = SQLITE_ERROR;
     while (row && (status = sqlite3_step(row)) == SQLITE_ROW) {
         g_autoptr(Report) report = g_new0(Report, 1);
-        g_autofree char *engine = text_at(row, 2);
         report->id = sqlite3_column_int64(row, 0);
         report->time = sqlite3_column_int64(row, 1);
+        report->engine = engine_at(row, 2);
         report->source = text_at(row, 3);
         report->snapshot = graph_decode((const char *)sqlite3_column_text(row, 4));
         report->text = text_at(row, 5);
         report->timeline = text_at(row, 6);
         report->identity = text_at(row, 7);
-        while (report->engine < REPORT_SQLSERVER &&
-               g_strcmp0(engine, report_engine_name(report->engine)) != 0)
-            report->engine++;
         if (!report->snapshot || !report->text)
             return fail(error, ERROR_STORE, "%s: report %" G_GINT64_FORMAT " is damaged",
                         store->path, report->id);
         visit(report, data);
     }
     return status == SQLITE_DONE || store_fail(store, error);
+}
+
+/* A LIKE pattern for each word, in which its own % and _ stand for themselves. */
+static GPtrArray *patterns_for(const char *search)
+{
+    GPtrArray *patterns = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) words = g_strsplit_set(search ? search : "", " \t\n", -1);
+    for (char **word = words; *word; word++) {
+        g_autoptr(GString) escaped = g_string_new(*word);
+        g_string_replace(escaped, "^", "^^", 0);
+        g_string_replace(escaped, "%", "^%", 0);
+        g_string_replace(escaped, "_", "^_", 0);
+        if (escaped->len)
+            g_ptr_array_add(patterns, g_strconcat("%", escaped->str, "%", NULL));
+    }
+    return patterns;
+}
+
+GPtrArray *store_list_reports(Store *store, gint64 id, const char *search, GError **error)
+{
+    g_autoptr(GPtrArray) patterns = patterns_for(search);
+    g_autoptr(GString) sql =
+        g_string_new("SELECT id, happened_at, engine, identity IS NULL, summary, shape "
+                     "FROM reports WHERE id BETWEEN ? AND ?");
+    for (guint i = 0; i < patterns->len; i++)
+        g_string_append(sql, " AND printf('%s %s %s %s %s %s', engine, summary, shape, source, "
+                             "text, timeline) LIKE ? ESCAPE '^'");
+    g_string_append(sql, " ORDER BY id DESC");
+    g_autoptr(sqlite3_stmt) row = store_prepare(store, sql->str, "ii", id, id ? id : G_MAXINT64);
+    for (guint i = 0; row && i < patterns->len; i++)
+        sqlite3_bind_text(row, (int)i + 3, patterns->pdata[i], -1, NULL);
+
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(report_entry_free);
+    int status = SQLITE_ERROR;
+    while (row && (status = sqlite3_step(row)) == SQLITE_ROW) {
+        ReportEntry entry = {.id = sqlite3_column_int64(row, 0),
+                             .time = sqlite3_column_int64(row, 1),
+                             .engine = engine_at(row, 2),
+                             .live = sqlite3_column_int(row, 3),
+                             .summary = text_at(row, 4),
+                             .shape = text_at(row, 5)};
+        g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
+    }
+    return status == SQLITE_DONE || store_fail(store, error) ? g_steal_pointer(&entries) : NULL;
+}
+
+gboolean store_delete_report(Store *store, gint64 id, GError **error)
+{
+    if (!store_run(store, store_prepare(store, "DELETE FROM reports WHERE id = ?", "i", id), error))
+        return FALSE;
+    /* The log still has its pages. If a reader is in the way, the last to close removes the log. */
+    sqlite3_wal_checkpoint_v2(store->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+    return TRUE;
 }

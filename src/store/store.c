@@ -130,6 +130,16 @@ static gboolean is_writable(const char *path)
     return stat(path, &status) == 0 && (status.st_mode & 0222) && access(path, W_OK) == 0;
 }
 
+/* Reports hold customers' data, and a store that was copied here may have lost its mode. */
+static void keep_private(const char *path)
+{
+    static const char *const suffixes[] = {"", "-wal", "-shm"};
+    for (gsize i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+        g_autofree char *name = g_strconcat(path, suffixes[i], NULL);
+        chmod(name, 0600);
+    }
+}
+
 static gboolean open_to_write(Store *store, const char *schema_folder, int latest, GError **error)
 {
     g_autofree char *folder = g_path_get_dirname(store->path);
@@ -147,10 +157,12 @@ static gboolean open_to_write(Store *store, const char *schema_folder, int lates
         !read_version(store, latest, &version, error) || !check_whole(store, error) ||
         (version < latest && !migrate(store, schema_folder, latest, error)))
         return FALSE;
+    keep_private(store->path);
     /* With a write-ahead log a commit survives kill -9 without making a key press wait for the
      * disk. The switch fails while another locklab writes, and the store is safe without it. */
     execute(store, "PRAGMA journal_mode = WAL", NULL);
-    return execute(store, "PRAGMA synchronous = NORMAL", error);
+    /* secure_delete is on for every write, since moving a row would leave a copy behind too. */
+    return execute(store, "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON", error);
 }
 
 /* Reading never migrates the file, only a copy in memory. */

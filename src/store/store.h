@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/dialect.h"
-#include "model/report.h"
+#include "model/listing.h"
 
 typedef struct Store Store;
 
@@ -48,3 +48,10 @@ typedef void (*ReportVisitor)(const Report *report, gpointer data);
 /* Visits the report with this id, or with 0 all of them, oldest first. */
 gboolean store_visit_reports(Store *store, gint64 id, ReportVisitor visit, gpointer data,
                              GError **error);
+
+/* Returns ReportEntries, last stored first: the one with this id, or with 0 all of them. Unless
+ * `search` is NULL, only those that have each of its words. */
+GPtrArray *store_list_reports(Store *store, gint64 id, const char *search, GError **error);
+
+/* Overwrites it in the file, and empties the log. One that is not there counts as deleted. */
+gboolean store_delete_report(Store *store, gint64 id, GError **error);

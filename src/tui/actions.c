@@ -2,13 +2,14 @@
 
 #include "course/catalogue.h"
 #include "model/graph.h"
+#include "store/new_file.h"
+#include "tui/browser.h"
 #include "tui/chooser.h"
 #include "tui/console.h"
 #include "tui/course_menu.h"
 #include "tui/pager.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 typedef void (*ActionFunction)(Workbench *bench, const char *argument);
 
@@ -70,7 +71,7 @@ ACTION(locks)
 
 ACTION(reports)
 {
-    pager_choose_report(bench->view.app);
+    browser_open(bench->view.app);
 }
 
 ACTION(report)
@@ -120,20 +121,6 @@ static char *unused_file_name(void)
     return name;
 }
 
-/* Returns 0 or an errno. It never replaces a file. */
-static int write_new_file(const char *path, const char *text)
-{
-    FILE *file = fopen(path, "wxe");
-    if (!file)
-        return errno;
-    gboolean written = fputs(text, file) >= 0;
-    if (fclose(file) == 0 && written)
-        return 0;
-    int cause = errno;
-    remove(path);
-    return cause;
-}
-
 ACTION(save)
 {
     App *app = bench->view.app;
@@ -157,7 +144,7 @@ ACTION(save)
                                 : g_strdup(name);
     g_autofree char *title = lesson_id_of(path);
     g_autofree char *lesson = workbench_record(bench, title);
-    int cause = write_new_file(path, lesson);
+    int cause = write_new_file(path, lesson, 0666);
     if (cause)
         app_say(app, STYLE_BAD, "Not saved: %s: %s.", path, g_strerror(cause));
     else
@@ -202,7 +189,7 @@ static const struct {
     {"zoom", NULL, 0, 'z', zoom, "Give this session the whole screen, or undo that"},
     {"locks", NULL, 0, 'l', locks, "Show every lock"},
     {"report", NULL, 0, 'r', report, "Read the last deadlock's report"},
-    {"reports", NULL, 0, 'R', reports, "List the saved reports"},
+    {"reports", NULL, 0, 'R', reports, "Browse the saved reports"},
     {"restart", NULL, 0, 's', restart, "Start this scene again on a fresh database"},
     {"engine", NULL, 0, 'e', engine, "Start again on another engine"},
     {"tables", "dt", 0, 't', tables, "List the tables and their columns"},

@@ -14,7 +14,7 @@ typedef struct {
     void (*draw)(View *view, Rect area);
     void (*handle)(View *view, const Input *input);
     void (*free)(View *view);
-    /* The rest are for the view at the bottom of the stack. */
+    /* The rest are for the view at the bottom of the stack, if it uses a server. */
     void (*hear)(View *view, const News *news);
     void (*change_engine)(View *view);
 } ViewOps;
@@ -34,6 +34,7 @@ struct App {
     char *bindirs[DIALECT_COUNT]; /* NULL for one that has not been looked for or found */
     Store *store;                 /* NULL if it could not be opened */
     char *store_problem;          /* why nothing is being saved, or NULL */
+    GPtrArray *causes;            /* empty if they could not be read */
     char *starting;               /* what the server's start is doing, or NULL */
     gint64 starting_since;
     char *message; /* shown on the last line until the next key */

@@ -1,9 +1,9 @@
 #include "tui/course_menu.h"
 
 #include "course/catalogue.h"
+#include "tui/browser.h"
 #include "tui/chooser.h"
 #include "tui/layout.h"
-#include "tui/pager.h"
 #include "tui/workbench.h"
 
 enum { LIST_WIDTH = 38, PREVIEW_WIDTH = 72 };
@@ -143,7 +143,7 @@ static void handle(View *view, const Input *input)
         app_choose_engine(view->app, "");
         break;
     case 'r':
-        pager_choose_report(view->app);
+        browser_open(view->app);
         break;
     case 'q':
     case CTRL_KEY('c'):

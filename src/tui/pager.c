@@ -1,6 +1,7 @@
 #include "tui/pager.h"
 
-#include "model/graph.h"
+#include "course/catalogue.h"
+#include "report/explanation.h"
 #include "tui/chooser.h"
 #include "tui/layout.h"
 
@@ -16,6 +17,13 @@ typedef struct {
 int pager_width(void)
 {
     return terminal_area().width - 2;
+}
+
+char *pager_place(int first, int height, int count)
+{
+    if (count <= height)
+        return NULL;
+    return g_strdup_printf("lines %d-%d of %d", first + 1, MIN(first + height, count), count);
 }
 
 static void draw(View *view, Rect area)
@@ -34,9 +42,8 @@ static void draw(View *view, Rect area)
     terminal_erase(area);
     g_autoptr(Line) title = line_new();
     line_add(title, STYLE_STRONG, pager->title);
-    g_autofree char *place = g_strdup_printf("lines %d-%d of %d", pager->first + 1,
-                                             MIN(pager->first + body.height, count), count);
-    layout_draw_title(area, title, count > body.height ? place : NULL, FALSE);
+    g_autofree char *place = pager_place(pager->first, body.height, count);
+    layout_draw_title(area, title, place, FALSE);
     terminal_draw_text(body, pager->wrapped, pager->first);
     app_draw_keys(view->app, area,
                   (const char *[]){"Up Down PgUp PgDn", "scroll", "Esc", "close", NULL});
@@ -72,62 +79,19 @@ void pager_open(App *app, const char *title, Text *text)
     app_push(app, &pager->view);
 }
 
+void pager_explain(const App *app, Text *text, const Report *report, int width)
+{
+    const Cause *cause = causes_match(app->causes, report);
+    const char *lesson = cause ? catalogue_first_of(app->options->catalogue, cause->lessons) : NULL;
+    explanation_draw(text, report, cause, lesson, width);
+}
+
 void pager_open_report(App *app, const Report *report)
 {
     Text *text = text_new();
-    graph_draw_waits(text, report->snapshot, pager_width());
+    pager_explain(app, text, report, pager_width());
     report_draw_original(text, report, pager_width());
     g_autofree char *summary = report_summary(report);
     g_autofree char *title = g_strconcat("Deadlock report · ", summary, NULL);
     pager_open(app, title, text);
-}
-
-static void open_visited(const Report *report, gpointer app)
-{
-    pager_open_report(app, report);
-}
-
-static void visit_reports(App *app, gint64 id, ReportVisitor visit, gpointer data)
-{
-    g_autoptr(GError) error = NULL;
-    if (app->store && !store_visit_reports(app->store, id, visit, data, &error))
-        app_say(app, STYLE_BAD, "%s", error->message);
-}
-
-typedef struct {
-    GArray *ids; /* gint64, oldest first */
-    Text *labels;
-} Listing;
-
-static void list_visited(const Report *report, gpointer data)
-{
-    const Listing *listing = data;
-    g_autofree char *time = report_time(report);
-    g_autofree char *summary = report_summary(report);
-    Line *label = text_add_line(listing->labels);
-    line_addf(label, STYLE_DIM, "%-16.16s  %-10s  ", time ? time : "",
-              report_engine_title(report->engine));
-    line_add(label, STYLE_PLAIN, summary);
-    g_array_append_val(listing->ids, report->id);
-}
-
-static void open_chosen(App *app, guint choice, gpointer data)
-{
-    const GArray *ids = data;
-    visit_reports(app, g_array_index(ids, gint64, ids->len - 1 - choice), open_visited, app);
-}
-
-void pager_choose_report(App *app)
-{
-    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(gint64));
-    g_autoptr(Text) labels = text_new();
-    app_say(app, STYLE_WAIT, "No deadlock has been saved yet.");
-    visit_reports(app, 0, list_visited, &(Listing){ids, labels});
-    if (!ids->len)
-        return;
-    g_clear_pointer(&app->message, g_free);
-    Chooser *chooser = chooser_open(app, "Saved deadlocks", open_chosen, g_array_ref(ids),
-                                    (GDestroyNotify)g_array_unref);
-    for (guint i = labels->len; i-- > 0;)
-        line_add_line(chooser_add(chooser, 0), labels->pdata[i]);
 }

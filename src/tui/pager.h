@@ -1,4 +1,4 @@
-/* A long text on the whole screen, and the stored reports that are read in it. */
+/* A long text on the whole screen, such as a report. */
 #pragma once
 
 #include "tui/app.h"
@@ -9,7 +9,11 @@ int pager_width(void);
 /* Takes the text. */
 void pager_open(App *app, const char *title, Text *text);
 
-void pager_open_report(App *app, const Report *report);
+/* "lines 1-22 of 80", or NULL if they all fit. */
+char *pager_place(int first, int height, int count);
 
-/* Lists the stored reports to pick one. */
-void pager_choose_report(App *app);
+/* Adds the explanation, with its likely cause and a lesson on that. */
+void pager_explain(const App *app, Text *text, const Report *report, int width);
+
+/* The explanation, and the original under it. */
+void pager_open_report(App *app, const Report *report);

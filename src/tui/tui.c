@@ -3,7 +3,9 @@
 
 #include "engine/interrupt.h"
 #include "model/error.h"
+#include "report/cause.h"
 #include "store/preferences.h"
+#include "tui/browser.h"
 #include "tui/course_menu.h"
 #include "tui/workbench.h"
 
@@ -100,7 +102,8 @@ static void on_news(const News *news, gpointer data)
         app->starting = news->kind == NEWS_PROGRESS ? g_strdup(news->text) : NULL;
     }
     View *bottom = app->views->pdata[0];
-    bottom->ops->hear(bottom, news);
+    if (bottom->ops->hear)
+        bottom->ops->hear(bottom, news);
 }
 
 static void draw_too_small(Rect area)
@@ -154,8 +157,19 @@ static void open_app(App *app, const TuiOptions *options)
     if (!app->store)
         app->store = store_open(path, schema, STORE_READ, NULL);
     app_note_store_error(app, problem);
-    preferences_save_engine(app->dialect);
 
+    g_autoptr(GError) error = NULL;
+    app->causes = causes_load(options->data_folder, &error);
+    if (!app->causes) {
+        app_say(app, STYLE_BAD, "%s", error->message);
+        app->causes = g_ptr_array_new();
+    }
+
+    if (options->start == TUI_REPORTS) {
+        browser_open(app);
+        return;
+    }
+    preferences_save_engine(app->dialect);
     if (options->start == TUI_MENU ||
         !workbench_open(app, options->lesson, options->scene, options->start == TUI_PLAY))
         course_menu_open(app);
@@ -166,6 +180,7 @@ static void close_app(App *app)
     driver_free(app->driver);
     g_ptr_array_unref(app->views);
     g_ptr_array_unref(app->retired);
+    g_ptr_array_unref(app->causes);
     g_clear_pointer(&app->store, store_close);
     for (Dialect dialect = 0; dialect < DIALECT_COUNT; dialect++)
         g_free(app->bindirs[dialect]);

@@ -3,14 +3,14 @@
 
 #include "course/lesson.h"
 
-typedef enum { TUI_MENU, TUI_LESSON, TUI_PLAY } TuiStart;
+typedef enum { TUI_MENU, TUI_LESSON, TUI_PLAY, TUI_REPORTS } TuiStart;
 
 typedef struct {
     TuiStart start;
     const char *lesson; /* a path; for TUI_PLAY, the file whose set-up to start from, or NULL */
     const char *scene;  /* or NULL */
     Dialect dialect;
-    const char *bindir; /* that engine's */
+    const char *bindir; /* that engine's; NULL for TUI_REPORTS */
     Isolation isolation;
     gboolean trust;
     gboolean ascii;

@@ -5,6 +5,7 @@
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    add_browser_tests();
     add_console_tests();
     add_fault_tests();
     add_lesson_tests();

@@ -1,6 +1,7 @@
 /* Each file adds its own tests. */
 #pragma once
 
+void add_browser_tests(void);
 void add_console_tests(void);
 void add_fault_tests(void);
 void add_lesson_tests(void);

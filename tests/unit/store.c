@@ -1,5 +1,7 @@
 #include "unit/suites.h"
 
+#include "model/mask.h"
+#include "model/shape.h"
 #include "store/store.h"
 #include "support/program.h"
 
@@ -101,6 +103,56 @@ static void test_report_comes_back_whole(G_GNUC_UNUSED const Target *target)
     g_assert_cmpint(report.id, ==, 0);
 }
 
+static void test_masking(void)
+{
+    static const struct {
+        ReportEngine engine;
+        const char *sql;
+        const char *masked;
+    } cases[] = {
+        {REPORT_POSTGRES, "UPDATE \"T 1\" SET a2 = -1.5e-3, b = $x$s$x$ -- s\nWHERE c = E'\\'s'",
+         "UPDATE \"T 1\" SET a2 = ?, b = ? WHERE c = ?"},
+        {REPORT_POSTGRES, "SELECT a-1, .5, $2, true /* s /* s */ s */", "SELECT a-?, ?, ?, ?"},
+        {REPORT_MYSQL, "SELECT /*+ s */ `a`, \"s\", 0xAB, x'AB' # s", "SELECT `a`, ?, ?, x?"},
+        {REPORT_MYSQL, "INSERT INTO t VALUES ('cut sho", "INSERT INTO t VALUES (?"},
+        {REPORT_SQLSERVER, "UPDATE [it's] SET a = N's', b = $5.25",
+         "UPDATE [it's] SET a = N?, b = ?"},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *masked = mask_statement(cases[i].sql, cases[i].engine);
+        g_assert_cmpstr(masked, ==, cases[i].masked);
+    }
+}
+
+static char *shape_of(const char *first, const char *second)
+{
+    g_autoptr(Report) report = report_new(REPORT_MYSQL);
+    for (int i = 0; i < 2; i++) {
+        snapshot_add_party(report->snapshot, i + 1, "A");
+        snapshot_party(report->snapshot, i)->statement = i ? second : first;
+        snapshot_add_wait(report->snapshot, i, !i);
+    }
+    return report_shape(report);
+}
+
+static void test_shape(void)
+{
+    g_autofree char *one = shape_of("DELETE FROM t WHERE a IN (1)", "INSERT INTO t VALUES (1,'x')");
+    g_autofree char *same = shape_of("INSERT INTO t VALUES (2,'y'), (3,'z') /* retry */",
+                                     "DELETE FROM t\nWHERE a IN (7, -8)");
+    g_autofree char *other = shape_of("DELETE FROM t WHERE b IN (1)", "INSERT INTO t VALUES (1)");
+    g_assert_cmpstr(one, ==, same);
+    g_assert_cmpstr(one, !=, other);
+}
+
+static void test_made_private(G_GNUC_UNUSED const Target *target)
+{
+    make_store(SCHEMA);
+    prepare("chmod 644 " FILE_NAME);
+    g_autoptr(Store) store = open_store(SCHEMA, STORE_WRITE);
+    prepare("test \"$(stat -c %a data/* | sort -u)\" = 600");
+}
+
 static void make_later_schema(const char *migration)
 {
     prepare("mkdir -p later && cp " SCHEMA "/*.sql later");
@@ -149,6 +201,9 @@ void add_store_tests(void)
 {
     add_test("/store/progress", test_progress);
     add_test("/store/report", test_report_comes_back_whole);
+    g_test_add_func("/store/masking", test_masking);
+    g_test_add_func("/store/shape", test_shape);
+    add_test("/store/private", test_made_private);
     add_test("/store/migration", test_migration);
     add_test("/store/damaged", test_damaged);
     add_test("/store/read-only", test_read_only);
