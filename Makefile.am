@@ -14,6 +14,8 @@ liblocklab_a_SOURCES = \
 	src/model/graph.c src/model/graph.h \
 	src/model/graph_locks.c \
 	src/model/innodb_text.c src/model/innodb_text.h \
+	src/model/listing.c src/model/listing.h \
+	src/model/mask.c src/model/mask.h \
 	src/model/postgres_text.c src/model/postgres_text.h \
 	src/model/report.c src/model/report.h \
 	src/model/result.c src/model/result.h \
@@ -21,6 +23,7 @@ liblocklab_a_SOURCES = \
 	src/model/script.c src/model/script.h \
 	src/model/session.c src/model/session.h \
 	src/model/setting.c src/model/setting.h \
+	src/model/shape.c src/model/shape.h \
 	src/model/snapshot.c src/model/snapshot.h \
 	src/model/sql.c src/model/sql.h \
 	src/model/table.c src/model/table.h \
@@ -49,6 +52,7 @@ liblocklab_a_SOURCES = \
 	src/engine/server.c src/engine/server.h \
 	src/engine/template.c src/engine/template.h \
 	src/store/graph_json.c \
+	src/store/new_file.c src/store/new_file.h \
 	src/store/preferences.c src/store/preferences.h \
 	src/store/progress.c \
 	src/store/reports.c \
@@ -57,6 +61,7 @@ liblocklab_a_SOURCES = \
 	src/report/cause.c src/report/cause.h \
 	src/report/excerpt.c src/report/excerpt.h \
 	src/report/explanation.c src/report/explanation.h \
+	src/report/export.c src/report/export.h \
 	src/report/format.c src/report/format.h \
 	src/report/innodb_locks.c src/report/innodb_locks.h \
 	src/report/innodb_report.c \
@@ -86,6 +91,10 @@ liblocklab_a_SOURCES = \
 	src/tui/actions.c src/tui/actions.h \
 	src/tui/app.c src/tui/app.h \
 	src/tui/board.c src/tui/board.h \
+	src/tui/browser.c src/tui/browser.h \
+	src/tui/browser_actions.c \
+	src/tui/browser_draw.c \
+	src/tui/browser_private.h \
 	src/tui/chooser.c src/tui/chooser.h \
 	src/tui/console.c src/tui/console.h \
 	src/tui/course_menu.c src/tui/course_menu.h \
@@ -100,6 +109,7 @@ liblocklab_a_SOURCES = \
 	src/tui/pane_session.c \
 	src/tui/pane_timeline.c \
 	src/tui/panes.h \
+	src/tui/prompt.c src/tui/prompt.h \
 	src/tui/terminal.c src/tui/terminal.h \
 	src/tui/tui.c src/tui/tui.h \
 	src/tui/workbench.c src/tui/workbench.h \
@@ -110,13 +120,13 @@ liblocklab_a_SOURCES = \
 	src/cli/explain.c \
 	src/cli/list.c \
 	src/cli/output.c src/cli/output.h \
-	src/cli/replay.c \
+	src/cli/replay.c src/cli/replay.h \
 	src/cli/replay_search.c src/cli/replay_search.h \
 	src/cli/report_output.c src/cli/report_output.h \
 	src/cli/reports.c \
 	src/cli/run.c \
 	src/cli/run_output.c src/cli/run_output.h \
-	src/cli/screen.c
+	src/cli/screen.c src/cli/screen.h
 
 dist_man_MANS = man/locklab.1 man/locklab-lesson.5
 
@@ -167,7 +177,7 @@ tests_test_live_LDADD = $(TEST_LDADD)
 tests_test_screen_SOURCES = \
 	tests/screen/consoles.c \
 	tests/screen/faults.c \
-	tests/screen/lessons.c \
+	tests/screen/browser.c tests/screen/lessons.c \
 	tests/screen/main.c tests/screen/suites.h
 tests_test_screen_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_screen_LDADD = $(TEST_LDADD)

@@ -2,16 +2,17 @@
 #include "report/replay.h"
 #include "cli/context.h"
 #include "cli/output.h"
+#include "cli/replay.h"
 #include "cli/replay_search.h"
 #include "cli/report_output.h"
+#include "cli/screen.h"
 #include "engine/folder.h"
 #include "engine/locate.h"
 #include "model/error.h"
 #include "model/graph.h"
 #include "model/sql.h"
 #include "report/scanner.h"
-
-#include <unistd.h>
+#include "store/new_file.h"
 
 static const char *const VERDICTS[][2] = {
     [VERDICT_NONE] = {"none", "The server gave no deadlock. Above is the report's own graph."},
@@ -32,6 +33,16 @@ static gboolean keep_first_read(Report *report, gpointer slot, G_GNUC_UNUSED GEr
     return TRUE;
 }
 
+static Report *load_stored(gint64 id, GError **error)
+{
+    g_autoptr(Report) report = NULL;
+    g_autoptr(Store) store = context_store(STORE_READ, error);
+    if (store && store_visit_reports(store, id, keep_first, &report, error) && !report)
+        fail(error, ERROR_INPUT,
+             "there is no report %" G_GINT64_FORMAT "; 'locklab reports' lists them", id);
+    return g_steal_pointer(&report);
+}
+
 /* A number is a stored report, unless there is a file of that name. NULL without an error means
  * that the file has no deadlock. */
 static Report *find_report(const char *name, GError **error)
@@ -43,10 +54,7 @@ static Report *find_report(const char *name, GError **error)
         return scan_file(g_str_equal(name, "-") ? NULL : name, keep_first_read, &report, error)
                    ? g_steal_pointer(&report)
                    : NULL;
-    g_autoptr(Store) store = context_store(STORE_READ, error);
-    if (store && store_visit_reports(store, id, keep_first, &report, error) && !report)
-        fail(error, ERROR_INPUT, "there is no report %s; 'locklab reports' lists them", name);
-    return g_steal_pointer(&report);
+    return load_stored(id, error);
 }
 
 /* The report's own engine if it is here, else the other of its family. */
@@ -127,6 +135,13 @@ static char *lesson_of(const Attempt *attempt)
                            VERDICTS[attempt->verdict][1]);
 }
 
+static gboolean save_lesson(const char *path, const char *lesson, GError **error)
+{
+    /* It may have rows and statements from production. */
+    int cause = write_new_file(path, lesson, 0600);
+    return !cause || fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(cause));
+}
+
 static ExitStatus show_on_screen(const Invocation *invocation, const Engine *engine,
                                  const char *lesson, GError **error)
 {
@@ -139,7 +154,7 @@ static ExitStatus show_on_screen(const Invocation *invocation, const Engine *eng
     learn.arguments = (char *[]){path, NULL};
     learn.engine = (char *)dialect_name(engine->dialect);
     ExitStatus status =
-        lesson_write_new(path, lesson, error) ? command_learn(&learn, error) : EXIT_BAD_INPUT;
+        save_lesson(path, lesson, error) ? command_learn(&learn, error) : EXIT_BAD_INPUT;
     folder_free(folder);
     return status;
 }
@@ -158,29 +173,41 @@ static gboolean search(const Invocation *invocation, const Engine *engine, const
         server, report, schema ? ((Scene *)schema->scenes->pdata[0])->scenario : NULL, best, error);
 }
 
-ExitStatus command_replay(const Invocation *invocation, GError **error)
+static ExitStatus replay(const Invocation *invocation, const Report *report, GError **error)
 {
     if (invocation->trust) {
         fail(error, ERROR_INPUT, "a report's SQL never runs as a superuser; leave out --trust");
         return EXIT_BAD_INPUT;
     }
-    g_autoptr(Report) report = find_report(invocation->arguments[0], error);
-    if (!report && !*error)
-        report_output_say_none_found();
-    const Engine *engine = report ? engine_for(invocation, report, error) : NULL;
+    const Engine *engine = engine_for(invocation, report, error);
     g_auto(Attempt) best = {0};
     if (!engine || !search(invocation, engine, report, &best, error))
         return EXIT_FINDING;
 
     g_autofree char *lesson = best.live ? lesson_of(&best) : NULL;
-    if (lesson && invocation->save && !lesson_write_new(invocation->save, lesson, error))
+    if (lesson && invocation->save && !save_lesson(invocation->save, lesson, error))
         return EXIT_BAD_INPUT;
-    if (lesson && !invocation->headless && !invocation->json && isatty(STDIN_FILENO) &&
-        isatty(STDOUT_FILENO))
+    if (lesson && !invocation->headless && screen_is_possible(invocation))
         return show_on_screen(invocation, engine, lesson, error);
     if (invocation->json)
         print_json(&best, engine);
     else
         print_text(&best, report, engine->dialect);
     return best.verdict == VERDICT_NONE ? EXIT_FINDING : EXIT_OK;
+}
+
+ExitStatus replay_stored(const Invocation *invocation, gint64 id, GError **error)
+{
+    g_autoptr(Report) report = load_stored(id, error);
+    return report ? replay(invocation, report, error) : EXIT_BAD_INPUT;
+}
+
+ExitStatus command_replay(const Invocation *invocation, GError **error)
+{
+    g_autoptr(Report) report = find_report(invocation->arguments[0], error);
+    if (report)
+        return replay(invocation, report, error);
+    if (!*error)
+        report_output_say_none_found();
+    return EXIT_FINDING;
 }

@@ -2,6 +2,7 @@
 #include "cli/screen.h"
 
 #include "cli/context.h"
+#include "cli/replay.h"
 #include "engine/locate.h"
 #include "model/error.h"
 #include "tui/tui.h"
@@ -38,6 +39,7 @@ static ExitStatus open_screen(const Invocation *invocation, TuiStart start, GErr
     }
 
     g_autofree char *data = context_data_path("data");
+    gint64 to_replay = 0;
     TuiOptions options = {.start = start,
                           .lesson = path,
                           .scene = path ? invocation->scene : NULL,
@@ -47,8 +49,11 @@ static ExitStatus open_screen(const Invocation *invocation, TuiStart start, GErr
                           .trust = invocation->trust,
                           .ascii = invocation->ascii,
                           .catalogue = catalogue,
-                          .data_folder = data};
-    return tui_run(&options, error) ? EXIT_OK : EXIT_BAD_INPUT;
+                          .data_folder = data,
+                          .to_replay = &to_replay};
+    if (!tui_run(&options, error))
+        return EXIT_BAD_INPUT;
+    return to_replay ? replay_stored(invocation, to_replay, error) : EXIT_OK;
 }
 
 ExitStatus command_menu(const Invocation *invocation, GError **error)

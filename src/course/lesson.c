@@ -3,7 +3,6 @@
 #include "model/error.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -187,18 +186,4 @@ Lesson *lesson_load_for_play(const char *path, Dialect dialect, GError **error)
     if (!g_str_has_suffix(path, ".sql"))
         return lesson_load(path, dialect, error);
     return lesson_load_set_up(path, dialect, error);
-}
-
-gboolean lesson_write_new(const char *path, const char *text, GError **error)
-{
-    /* It may have rows and statements from production. */
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    gboolean written = file && fputs(text, file) >= 0;
-    if (file && fclose(file) == 0 && written)
-        return TRUE;
-    fail(error, ERROR_INPUT, "%s: %s", path, g_strerror(errno));
-    if (fd >= 0)
-        remove(path);
-    return FALSE;
 }

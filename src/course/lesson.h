@@ -43,9 +43,6 @@ Lesson *lesson_load(const char *path, Dialect dialect, GError **error);
 /* A file of plain SQL, as the set-up of a lesson without steps. */
 Lesson *lesson_load_set_up(const char *path, Dialect dialect, GError **error);
 
-/* It never replaces a file. */
-gboolean lesson_write_new(const char *path, const char *text, GError **error);
-
 /* For free play. A file that ends in .sql is taken as set-up, and no file as an empty database. */
 Lesson *lesson_load_for_play(const char *path, Dialect dialect, GError **error);
 

@@ -74,6 +74,18 @@ static char *stand_in_for(const Lock *lock, GPtrArray *keys)
     return g_strdup_printf("%s #%u", keyed ? "key" : "object", index + 1);
 }
 
+/* Whether a quote after a backslash ends its string depends on a setting that no report gives, so
+ * what follows one may be a literal. */
+static char *mask_while_certain(const char *sql, ReportEngine engine)
+{
+    gsize length = 0;
+    while (sql[length] && !(sql[length] == '\\' && strspn(sql + length + 1, "'\"")))
+        length++;
+    g_autofree char *certain = g_strndup(sql, length);
+    g_autofree char *masked = mask_statement(certain, engine);
+    return g_strconcat(masked, sql[length] ? " ..." : "", NULL);
+}
+
 Report *mask_report(const Report *report)
 {
     const Snapshot *from = report->snapshot;
@@ -85,7 +97,7 @@ Report *mask_report(const Report *report)
     for (int i = 0; i < (int)from->parties->len; i++) {
         Party party = *snapshot_party(from, i);
         g_autofree char *statement =
-            party.statement ? mask_statement(party.statement, report->engine) : NULL;
+            party.statement ? mask_while_certain(party.statement, report->engine) : NULL;
         party.name = snapshot_keep(to, party.name);
         party.statement = snapshot_keep(to, statement);
         g_array_append_val(to->parties, party);

@@ -110,6 +110,19 @@ static void close_browser(App *app)
         app->quitting = TRUE;
 }
 
+/* A replay leaves this screen, which must not take open sessions with it. */
+static void replay_selected(Browser *browser)
+{
+    App *app = browser->view.app;
+    const ReportEntry *entry = browser_entry(browser);
+    if (entry && app->options->start == TUI_REPORTS) {
+        *app->options->to_replay = entry->id;
+        app->quitting = TRUE;
+    } else if (entry) {
+        app_say(app, STYLE_PLAIN, "To replay it, run: locklab replay %" G_GINT64_FORMAT, entry->id);
+    }
+}
+
 static void go_back(Browser *browser)
 {
     if (browser->reading)
@@ -178,6 +191,9 @@ static void handle(View *view, const Input *input)
         break;
     case 'g':
         show_list(browser, !browser->grouped, NULL);
+        break;
+    case 'r':
+        replay_selected(browser);
         break;
     case 'i':
         browser_ask_import(browser);

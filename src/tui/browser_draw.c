@@ -162,12 +162,14 @@ static void draw_keys(const Browser *browser, Rect area)
 {
     g_autofree char *other = g_ascii_strdown(pane_name(browser, !browser->focus), -1);
     const char *const empty[] = {"i", "import", "/", "search", NULL};
-    const char *const reading[] = {"Tab", other,    "Up Down", "scroll", "Left Right", "report",
-                                   "x",   "export", "d",       "delete", NULL};
+    const char *const reading[] = {"Tab",    other,    "Up Down", "scroll", "Left Right",
+                                   "report", "r",      "replay",  "x",      "export",
+                                   "d",      "delete", NULL};
     const char *const shapes[] = {"Enter",   "open", "Tab",    other, "/",      "search", "g",
                                   "ungroup", "x",    "export", "i",   "import", NULL};
-    const char *const reports[] = {"Enter", "read",   "Tab", other,    "/", "search", "g", "group",
-                                   "i",     "import", "x",   "export", "d", "delete", NULL};
+    const char *const reports[] = {"Enter", "read",   "r",   "replay", "/", "search",
+                                   "g",     "group",  "i",   "import", "x", "export",
+                                   "d",     "delete", "Tab", other,    NULL};
     const char *const *keys = browser->grouped ? shapes : reports;
     if (browser->reading)
         keys = reading;

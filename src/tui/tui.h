@@ -16,6 +16,7 @@ typedef struct {
     gboolean ascii;
     const GPtrArray *catalogue;
     const char *data_folder;
+    gint64 *to_replay; /* receives the id of a report that the user left the browser to replay */
 } TuiOptions;
 
 /* Reads a lesson as the screen would: cut to one scene if that is given, and with steps for this

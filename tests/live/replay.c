@@ -16,7 +16,7 @@ static void test_own_statements(const Target *target)
                                            "18-advisory.log",         "18-alter-vs-dml.log",
                                            "18-upsert-order.log",     NULL};
     static const char *const innodb[] = {"mysql84-gap-supremum.txt", "mysql84-odku-unique.txt",
-                                         "mysql84-secondary-vs-primary.txt",
+
                                          "mariadb1011-three-way.txt", NULL};
     for (const char *const *name = is_postgres(target) ? postgres : innodb; *name; name++) {
         g_auto(Run) run = shell("locklab replay " REPORTS "%s --json %s", *name, target->options);

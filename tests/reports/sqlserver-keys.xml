@@ -3,7 +3,7 @@
  <victim-list><victimProcess id="processb2"/></victim-list>
  <process-list>
   <process id="processa1" waitresource="KEY: 5:720575 (bbbb)" lastbatchstarted="2027-01-02T09:30:00.120">
-   <executionStack><frame procname="adhoc" stmtstart="24" stmtend="90">unknown</frame></executionStack>
+   <executionStack><frame procname="adhoc" stmtstart="24" stmtend="94">unknown</frame></executionStack>
    <inputbuf>
 BEGIN TRAN;
 UPDATE parts SET n = 1 WHERE id &lt; 2

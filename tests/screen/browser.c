@@ -21,6 +21,28 @@ static void import_three(void)
                  0, "3 stored");
 }
 
+static void test_replay(const Target *target)
+{
+    g_auto(Run) run = shell("locklab import " REPORTS "sqlserver-keys.xml");
+    expect_run(&run, 0, "1 stored");
+    screen_start(80, 24, "locklab reports %s", target->options);
+    screen_expect("r replay");
+    screen_keys("r");
+    screen_expect("step 0 of");
+    screen_keys("C-n C-n C-n C-n C-n C-n");
+    screen_expect("DEADLOCK");
+}
+
+static void test_mask_after_backslash(G_GNUC_UNUSED const Target *target)
+{
+    g_autofree char *text = read_file(OPPOSITE);
+    g_autoptr(GString) report = g_string_new(text);
+    g_assert_cmpuint(g_string_replace(report, "=1002", "='a\\' OR note='secret'", 0), >, 0);
+    write_file("report.txt", report->str);
+    expect_shell("locklab import report.txt", 0, "1 stored");
+    expect_shell("locklab reports --export markdown --mask | grep -c secret", 1, "0");
+}
+
 static void test_paste_and_read(G_GNUC_UNUSED const Target *target)
 {
     screen_start(80, 24, "locklab reports --bindir /nowhere");
@@ -156,6 +178,8 @@ void add_browser_tests(void)
     add_test("/browser/search-and-group", test_search_and_group);
     add_test("/browser/export-and-delete", test_export_and_delete);
     add_test("/browser/from-the-menu", test_from_the_menu);
+    add_test("/browser/replay", test_replay);
+    add_test("/browser/mask-after-backslash", test_mask_after_backslash);
     add_test("/browser/options", test_options);
     add_test("/browser/escaping", test_escaping);
 }

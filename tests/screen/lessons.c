@@ -29,8 +29,11 @@ static void test_break_see_fix(const Target *target)
     screen_keys("C-n");
     screen_expect("DEADLOCK");
     screen_keys("C-x r");
+    screen_expect("What the server showed");
+    screen_resize(80, 120);
     screen_expect(g_str_equal(target->engine, "postgres") ? "deadlock detected"
                                                           : "LATEST DETECTED DEADLOCK");
+    screen_resize(80, 24);
     screen_keys("q");
     screen_keys("-N 30 C-n");
     screen_expect("Lesson complete");

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "cli/cli.h"
+
+/* As `locklab replay ID`. */
+ExitStatus replay_stored(const Invocation *invocation, gint64 id, GError **error);
