@@ -3,6 +3,7 @@
 
 #include "cli/context.h"
 #include "cli/replay.h"
+#include "engine/interrupt.h"
 #include "engine/locate.h"
 #include "model/error.h"
 #include "tui/tui.h"
@@ -53,7 +54,11 @@ static ExitStatus open_screen(const Invocation *invocation, TuiStart start, GErr
                           .to_replay = &to_replay};
     if (!tui_run(&options, error))
         return EXIT_BAD_INPUT;
-    return to_replay ? replay_stored(invocation, to_replay, error) : EXIT_OK;
+    if (!to_replay)
+        return EXIT_OK;
+    /* The screen raised it to stop its driver. */
+    interrupt_clear();
+    return replay_stored(invocation, to_replay, error);
 }
 
 ExitStatus command_menu(const Invocation *invocation, GError **error)

@@ -19,6 +19,13 @@ void interrupt_raise(void)
     eventfd_write(signal_fd, 1);
 }
 
+void interrupt_clear(void)
+{
+    eventfd_t count;
+    eventfd_read(signal_fd, &count);
+    g_atomic_int_set(&raised, FALSE);
+}
+
 int interrupt_fd(void)
 {
     return signal_fd;

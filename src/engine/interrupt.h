@@ -8,6 +8,7 @@ void interrupt_init(void);
 
 /* Safe in a signal handler. It is never lowered again. */
 void interrupt_raise(void);
+void interrupt_clear(void);
 
 /* Readable once raised; for a poll set. */
 int interrupt_fd(void);

@@ -211,6 +211,7 @@ static Row *wanted_row(const Plan *plan, int index)
 static void point_at_parent(const Plan *plan, Member *member, const char *parent)
 {
     choose_index(plan, member);
+    g_assert(member->index);
     const char *column = member->index->columns->pdata[0];
     g_autofree char *quoted = schema_quote(column, plan->dialect);
     g_autofree char *quoted_parent = schema_quote(parent, plan->dialect);
@@ -350,7 +351,7 @@ Scenario *replay_scenario(const Report *report, const Guess *guess, Dialect dial
         return NULL;
     for (int i = 0; i < plan.count; i++) {
         Member *member = &plan.members[i];
-        const char *parent = parent_of(&plan, member);
+        const char *parent = member->table ? parent_of(&plan, member) : NULL;
         if (parent)
             point_at_parent(&plan, member, parent);
         else if (member->table && !(member->wanted->kind == LOCK_TABLE && on_postgres(&plan)))
@@ -371,8 +372,11 @@ Scenario *replay_scenario(const Report *report, const Guess *guess, Dialect dial
         if (plan.members[waiter].hold && guess->holds & SESSION_BIT(waiter))
             add_step(scenario, session, plan.members[waiter].hold, REPLAY_INFERRED);
     }
-    for (int i = 0; i < plan.count; i++)
-        add_step(scenario, guess->order[i], plan.members[guess->order[i]].statement->sql,
+    for (int i = 0; i < plan.count; i++) {
+        const Statement *last = plan.members[guess->order[i]].statement;
+        g_assert(last);
+        add_step(scenario, guess->order[i], last->sql,
                  guess->stand_ins ? REPLAY_STAND_IN : REPLAY_REPORTED);
+    }
     return scenario;
 }

@@ -189,7 +189,7 @@ static void read_comparison(const Reader *reader, Field *field, guint at, gboole
     gboolean two = is_symbol(reader, at, "<>!") && is_symbol(reader, at + 1, "=>");
     char first = '=';
     if (is_symbol(reader, at, "=<>!"))
-        first = is_symbol(reader, at + 1, ">") ? '!' : *token_at(reader, at).start;
+        first = *(is_symbol(reader, at + 1, ">") ? "!" : token_at(reader, at).start);
     else if (!list && !token_is(token_at(reader, at), "between") &&
              !token_is(token_at(reader, at), "like"))
         return;

@@ -159,9 +159,11 @@ static double peak_megabytes_of_explain(const char *name)
 {
     GPid pid;
     struct rusage usage;
-    g_assert_true(g_spawn_async(NULL, (char *[]){LOCKLAB, "explain", "--json", (char *)name, NULL},
-                                NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL,
-                                NULL, &pid, NULL));
+    char program[] = LOCKLAB;
+    char *command[] = {program, "explain", "--json", (char *)name, NULL};
+    g_assert_true(g_spawn_async(NULL, command, NULL,
+                                G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                                &pid, NULL));
     g_assert_cmpint(wait4(pid, NULL, 0, &usage), ==, pid);
     return (double)usage.ru_maxrss / 1024;
 }
@@ -212,6 +214,29 @@ static void bench_explain(void)
     print_figure("peak memory at 500 MB", peak_megabytes_of_explain(logs[0][0]), "MB", 32);
 }
 
+static void bench_browser(void)
+{
+    puts("10,000 stored reports");
+    g_autofree char *sample = read_file(SOURCE_FOLDER "/tests/reports/mysql84-pk-opposite.txt");
+    g_autoptr(GString) log = g_string_new(NULL);
+    for (int i = 0; i < 10000; i++) {
+        g_autoptr(GString) report = g_string_new(sample);
+        g_autofree char *thread = g_strdup_printf("thread id %d", i + 1);
+        g_autofree char *transaction = g_strdup_printf("TRANSACTION %d2", i + 1);
+        g_string_replace(report, "thread id ", thread, 0);
+        g_string_replace(report, "TRANSACTION 2", transaction, 0);
+        g_string_append(log, report->str);
+    }
+    write_file("many.txt", log->str);
+    g_auto(Run) run = shell("locklab import many.txt | tail -n 1");
+    expect_run(&run, 0, "10000 stored");
+    Pty pty = pty_start("locklab reports");
+    print_figure("start to the first frame", pty_time(pty, "", "Explanation"), "ms", 0);
+    pty_stop(pty);
+    time_command("reports --search", "locklab reports --search 'accounts balance' >out");
+    time_command("reports --group", "locklab reports --group");
+}
+
 int main(void)
 {
     const GPtrArray *targets = test_targets();
@@ -231,6 +256,7 @@ int main(void)
     puts("Without a server");
     time_command("list", "locklab list");
     time_command("reports", "locklab reports");
+    bench_browser();
     home_close();
     return missed_a_goal;
 }

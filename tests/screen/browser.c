@@ -28,7 +28,7 @@ static void test_replay(const Target *target)
     screen_start(80, 24, "locklab reports %s", target->options);
     screen_expect("r replay");
     screen_keys("r");
-    screen_expect("step 0 of");
+    screen_expect("[^N] BEGIN");
     screen_keys("C-n C-n C-n C-n C-n C-n");
     screen_expect("DEADLOCK");
 }
