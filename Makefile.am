@@ -112,6 +112,7 @@ liblocklab_a_SOURCES = \
 	src/tui/prompt.c src/tui/prompt.h \
 	src/tui/terminal.c src/tui/terminal.h \
 	src/tui/tui.c src/tui/tui.h \
+	src/tui/walk.c src/tui/walk.h \
 	src/tui/workbench.c src/tui/workbench.h \
 	src/tui/workbench_draw.c \
 	src/cli/cli.c src/cli/cli.h \

@@ -116,6 +116,8 @@ static void print_text(const Attempt *attempt, const Report *report, Dialect dia
     }
     text_add_line(text);
     graph_draw_waits(text, (attempt->live ? attempt->live : report)->snapshot, output_width());
+    if (!attempt->live)
+        graph_draw_locks(text, report->snapshot, output_width());
     text_add_line(text);
     output_text(text);
     output_line(attempt->verdict ? STYLE_GOOD : STYLE_BAD, "%s on %s. %s",
@@ -187,8 +189,11 @@ static ExitStatus replay(const Invocation *invocation, const Report *report, GEr
     g_autofree char *lesson = best.live ? lesson_of(&best) : NULL;
     if (lesson && invocation->save && !save_lesson(invocation->save, lesson, error))
         return EXIT_BAD_INPUT;
-    if (lesson && !invocation->headless && screen_is_possible(invocation))
+    gboolean on_screen = !invocation->headless && screen_is_possible(invocation);
+    if (on_screen && lesson)
         return show_on_screen(invocation, engine, lesson, error);
+    if (on_screen && !screen_walk(invocation, report->snapshot, error))
+        return EXIT_BAD_INPUT;
     if (invocation->json)
         print_json(&best, engine);
     else

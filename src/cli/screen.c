@@ -80,3 +80,11 @@ ExitStatus screen_open_reports(const Invocation *invocation, GError **error)
 {
     return open_screen(invocation, TUI_REPORTS, error);
 }
+
+gboolean screen_walk(const Invocation *invocation, const Snapshot *snapshot, GError **error)
+{
+    g_autofree char *data = context_data_path("data");
+    TuiOptions options = {
+        .start = TUI_WALK, .walked = snapshot, .ascii = invocation->ascii, .data_folder = data};
+    return tui_run(&options, error);
+}

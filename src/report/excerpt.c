@@ -179,11 +179,15 @@ static void on_csv_field(void *field, size_t length, void *fields)
     g_ptr_array_add(fields, g_strndup(field ? field : "", length));
 }
 
-static gboolean starts_csv_record(const char *line)
+/* 0 unless the line starts a csvlog record. A spreadsheet may have saved it in its own way. */
+static char csv_delimiter(const char *line)
 {
+    line += *line == '"';
     gsize stamp = strspn(line, "0123456789-:. ");
-    const char *comma = line + stamp + strspn(line + stamp, G_CSET_A_2_Z "+0123456789");
-    return stamp >= strlen("2027-01-02 09:00:00") && line[4] == '-' && *comma == ',';
+    const char *after = line + stamp + strspn(line + stamp, G_CSET_A_2_Z "+0123456789\"");
+    if (stamp < strlen("2027-01-02 09:00:00") || line[4] != '-' || !strspn(after, ",;\t"))
+        return 0;
+    return *after;
 }
 
 /* A record ends at the first newline that is outside quotes. */
@@ -191,21 +195,34 @@ static gsize csv_record_length(const char *start, gsize available)
 {
     gboolean quoted = FALSE;
     gsize length = 0;
-    while (length < available && (start[length++] != '\n' || quoted))
-        quoted ^= start[length - 1] == '"';
+    while (length < available) {
+        char byte = start[length++];
+        quoted ^= byte == '"';
+        if (!quoted && (byte == '\n' || (byte == '\r' && start[length] != '\n')))
+            break;
+    }
     return length;
 }
 
 static gboolean add_csv_record(GString *text, const char *record, gsize length)
 {
-    enum { TIME = 0, SEVERITY = 11, MESSAGE = 13, DETAIL = 14, CONTEXT = 18, STATEMENT = 19 };
+    enum {
+        TIME = 0,
+        SEVERITY = 11,
+        STATE = 12,
+        MESSAGE = 13,
+        DETAIL = 14,
+        CONTEXT = 18,
+        STATEMENT = 19
+    };
     g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
     struct csv_parser parser;
     csv_init(&parser, 0);
+    csv_set_delim(&parser, (unsigned char)csv_delimiter(record));
     csv_parse(&parser, record, length, on_csv_field, NULL, fields);
     csv_fini(&parser, on_csv_field, NULL, fields);
     csv_free(&parser);
-    if (fields->len <= DETAIL)
+    if (fields->len <= DETAIL || strlen(fields->pdata[STATE]) > strlen("40P01"))
         return FALSE;
     g_ptr_array_set_size(fields, MAX((int)fields->len, STATEMENT + 1));
     char **values = (char **)fields->pdata;
@@ -226,7 +243,7 @@ Excerpt excerpt_new(const char *raw, gsize length, const char *word)
     g_autoptr(GString) line = g_string_new(NULL);
     for (gsize at = 0; at < length;) {
         gsize text_start = excerpt.text->len;
-        gsize size = starts_csv_record(raw + at) ? csv_record_length(raw + at, length - at) : 0;
+        gsize size = csv_delimiter(raw + at) ? csv_record_length(raw + at, length - at) : 0;
         if (!size || !add_csv_record(excerpt.text, raw + at, size)) {
             size = MIN(strcspn(raw + at, "\n") + 1, length - at);
             g_string_append_len(g_string_truncate(line, 0), raw + at, (gssize)size);

@@ -7,6 +7,7 @@
 #include "store/preferences.h"
 #include "tui/browser.h"
 #include "tui/course_menu.h"
+#include "tui/walk.h"
 #include "tui/workbench.h"
 
 #include <glib-unix.h>
@@ -165,6 +166,10 @@ static void open_app(App *app, const TuiOptions *options)
         app->causes = g_ptr_array_new();
     }
 
+    if (options->start == TUI_WALK) {
+        walk_open(app, options->walked);
+        return;
+    }
     if (options->start == TUI_REPORTS) {
         browser_open(app);
         return;

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "course/lesson.h"
+#include "model/snapshot.h"
 
-typedef enum { TUI_MENU, TUI_LESSON, TUI_PLAY, TUI_REPORTS } TuiStart;
+typedef enum { TUI_MENU, TUI_LESSON, TUI_PLAY, TUI_REPORTS, TUI_WALK } TuiStart;
 
 typedef struct {
     TuiStart start;
-    const char *lesson; /* a path; for TUI_PLAY, the file whose set-up to start from, or NULL */
-    const char *scene;  /* or NULL */
+    const char *lesson;     /* a path; for TUI_PLAY, the file whose set-up to start from, or NULL */
+    const char *scene;      /* or NULL */
+    const Snapshot *walked; /* for TUI_WALK */
     Dialect dialect;
-    const char *bindir; /* that engine's; NULL for TUI_REPORTS */
+    const char *bindir; /* that engine's; NULL for TUI_REPORTS and TUI_WALK */
     Isolation isolation;
     gboolean trust;
     gboolean ascii;

@@ -33,6 +33,22 @@ static void test_replay(const Target *target)
     screen_expect("DEADLOCK");
 }
 
+static void test_walk_when_nothing_replays(const Target *target)
+{
+    gboolean postgres = g_str_equal(target->engine, "postgres");
+    expect_shell(postgres ? "grep -m1 'blocked by' " REPORTS "18-opposite-updates.log >cut.txt"
+                          : "head -n 45 " OPPOSITE " >cut.txt",
+                 0, "");
+    screen_start(80, 24, "locklab replay cut.txt %s", target->options);
+    screen_expect("step 1 of");
+    screen_keys("C-n");
+    screen_expect("was in: ");
+    screen_keys("C-p");
+    screen_expect_gone("was in: ");
+    screen_keys("q");
+    screen_expect("exit 1");
+}
+
 static void test_mask_after_backslash(G_GNUC_UNUSED const Target *target)
 {
     g_autofree char *text = read_file(OPPOSITE);
@@ -180,6 +196,7 @@ void add_browser_tests(void)
     add_test("/browser/from-the-menu", test_from_the_menu);
     add_test("/browser/replay", test_replay);
     add_test("/browser/mask-after-backslash", test_mask_after_backslash);
+    add_test("/browser/walk-when-nothing-replays", test_walk_when_nothing_replays);
     add_test("/browser/options", test_options);
     add_test("/browser/escaping", test_escaping);
 }

@@ -104,6 +104,22 @@ static void test_pasted_forms(void)
     }
 }
 
+static void test_csvlog_from_a_spreadsheet(void)
+{
+    g_autofree char *text = sample("18-fk-check.csv");
+    for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
+        g_autoptr(GString) saved = g_string_new(NULL);
+        gboolean quoted = FALSE;
+        for (const char *at = text; *at; at++) {
+            quoted ^= *at == '"';
+            const char *byte = *at == '\n' ? "\r" : at;
+            g_string_append_len(saved, !quoted && *at == ',' ? delimiter : byte, 1);
+        }
+        g_autofree char *reading = reading_of(saved->str);
+        assert_contains(reading, "foreign-key; 27266!>27264 forum_threads the row at (0,1)");
+    }
+}
+
 static void test_other_words(void)
 {
     g_autofree char *reading = reading_of(
@@ -155,6 +171,7 @@ void add_report_tests(void)
 {
     g_test_add_func("/report/samples", test_samples);
     g_test_add_func("/report/pasted-forms", test_pasted_forms);
+    g_test_add_func("/report/csvlog-from-a-spreadsheet", test_csvlog_from_a_spreadsheet);
     g_test_add_func("/report/other-words", test_other_words);
     g_test_add_func("/report/any-cut", test_any_cut_is_read);
     add_test("/report/mixed-log", test_mixed_log);
