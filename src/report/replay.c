@@ -189,6 +189,7 @@ static void choose_index(const Plan *plan, Member *member)
 static Row *wanted_row(const Plan *plan, int index)
 {
     const Member *member = &plan->members[index];
+    g_assert(member->index);
     Row *row = row_new();
     for (guint i = 0; i < member->statement->fields->len; i++) {
         const Field *field = member->statement->fields->pdata[i];
