@@ -21,6 +21,9 @@ static const char *const VERDICTS[][2] = {
                       "The server gave a deadlock with the same cycle, tables and lock modes."},
 };
 
+static const char STAND_INS_NOTE[] =
+    "It took stand-in statements; the report's own were missing or did not do it.";
+
 static void keep_first(const Report *report, gpointer slot)
 {
     if (!*(Report **)slot)
@@ -124,17 +127,16 @@ static void print_text(const Attempt *attempt, const Report *report, Dialect dia
                 VERDICTS[attempt->verdict][0], dialect_title(dialect),
                 VERDICTS[attempt->verdict][1]);
     if (attempt->stand_ins)
-        output_line(STYLE_WAIT,
-                    "It took stand-in statements; the report's own were missing or did not do it.");
+        output_line(STYLE_WAIT, "%s", STAND_INS_NOTE);
 }
 
 static char *lesson_of(const Attempt *attempt)
 {
-    return g_strdup_printf("%s\nVerdict: **%s**. %s\n\nType in any session to try a fix. "
+    return g_strdup_printf("%s\nVerdict: **%s**. %s %s\n\nType in any session to try a fix. "
                            "`\\restart` starts again, and "
                            "`\\save FILE` keeps what was sent.\n",
                            attempt->live->timeline, VERDICTS[attempt->verdict][0],
-                           VERDICTS[attempt->verdict][1]);
+                           VERDICTS[attempt->verdict][1], attempt->stand_ins ? STAND_INS_NOTE : "");
 }
 
 static gboolean save_lesson(const char *path, const char *lesson, GError **error)

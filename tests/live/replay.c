@@ -36,6 +36,8 @@ static void test_stand_ins(const Target *target)
     expect_run(&run, 0, "stand-in statements");
     g_auto(Run) saved = shell("locklab run x.md %s", target->options);
     expect_run(&saved, 0, " deadlock ");
+    g_autofree char *lesson = read_file("x.md");
+    assert_contains(lesson, "It took stand-in statements");
 }
 
 static const char *two_way_sample(const Target *target)
