@@ -106,6 +106,9 @@ gboolean replay_search(Server *server, const Report *report, const Scenario *sch
     for (guint i = 0;
          i < guesses->len && best->verdict < enough && g_get_monotonic_time() < deadline; i++) {
         const Guess *guess = &g_array_index(guesses, Guess, i);
+        /* Any deadlock of the report's own statements tells more than one of stand-ins. */
+        if (guess->stand_ins && best->verdict != VERDICT_NONE && !best->stand_ins)
+            break;
         g_autoptr(Scenario) scenario = own_refused && !guess->stand_ins
                                            ? NULL
                                            : replay_scenario(report, guess, dialect, schema);
