@@ -31,6 +31,7 @@ static void test_replay(const Target *target)
     screen_expect("[^N] BEGIN");
     screen_keys("C-n C-n C-n C-n C-n C-n");
     screen_expect("DEADLOCK");
+    screen_quit();
 }
 
 static void test_walk_when_nothing_replays(const Target *target)
@@ -47,6 +48,7 @@ static void test_walk_when_nothing_replays(const Target *target)
     screen_expect_gone("was in: ");
     screen_keys("q");
     screen_expect("exit 1");
+    screen_stop();
 }
 
 static void test_mask_after_backslash(G_GNUC_UNUSED const Target *target)
