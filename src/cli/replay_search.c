@@ -57,7 +57,7 @@ static gboolean play(Server *server, const Report *report, const Scenario *scena
     return TRUE;
 }
 
-/* The same locks count for most, and then the report's own statements. */
+/* Of attempts with one verdict, the first stays, since it came from a likelier guess. */
 static void keep_if_better(Attempt *best, Attempt *attempt)
 {
     if (attempt->verdict > best->verdict) {

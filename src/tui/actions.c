@@ -8,6 +8,7 @@
 #include "tui/console.h"
 #include "tui/course_menu.h"
 #include "tui/pager.h"
+#include "tui/prompt.h"
 
 #include <errno.h>
 
@@ -138,10 +139,7 @@ ACTION(save)
         return;
     }
     g_autofree char *unquoted = g_shell_unquote(argument, NULL);
-    const char *name = unquoted ? unquoted : argument;
-    g_autofree char *path = g_str_has_prefix(name, "~/")
-                                ? g_build_filename(g_get_home_dir(), name + 2, NULL)
-                                : g_strdup(name);
+    g_autofree char *path = expand_home(unquoted ? unquoted : argument);
     g_autofree char *title = lesson_id_of(path);
     g_autofree char *lesson = workbench_record(bench, title);
     int cause = write_new_file(path, lesson, 0666);

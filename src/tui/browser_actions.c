@@ -10,13 +10,6 @@
 
 #include <string.h>
 
-/* No shell has seen what was typed. */
-static char *expand_home(const char *path)
-{
-    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
-                                        : g_strdup(path);
-}
-
 static gboolean can_write(App *app)
 {
     if (app->store_problem)

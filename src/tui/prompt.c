@@ -66,3 +66,9 @@ void prompt_open(App *app, const char *question, const char *suggestion, AnswerH
     editor_set(prompt->editor, suggestion);
     app_push(app, &prompt->view);
 }
+
+char *expand_home(const char *path)
+{
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
+                                        : g_strdup(path);
+}
