@@ -285,7 +285,10 @@ TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests -DSOURCE_FOLDER='"$(abs_srcdir)
 	-DBUILD_FOLDER='"$(abs_builddir)"'
 TEST_LDADD = libsupport.a $(LDADD)
 
-check_PROGRAMS = tests/test-screen tests/test-live tests/test-curriculum tests/test-unit
+TESTS = tests/test-screen tests/test-live tests/test-curriculum tests/test-unit
+check_PROGRAMS = $(TESTS) locklab-stalling
+locklab_stalling_SOURCES = $(locklab_SOURCES) tests/sanitize/stalls.c
+locklab_stalling_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=g_get_monotonic_time
 tests_test_unit_SOURCES = \
 	tests/unit/editor.c \
 	tests/unit/graph.c \
@@ -313,6 +316,7 @@ tests_test_live_SOURCES = \
 	tests/live/main.c \
 	tests/live/replay.c \
 	tests/live/servers.c \
+	tests/live/stalls.c \
 	tests/live/stress.c \
 	tests/live/suites.h \
 	tests/live/timelines.c \
@@ -342,7 +346,6 @@ tests_test_screen_SOURCES = \
 tests_test_screen_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_test_screen_LDADD = $(TEST_LDADD)
 
-TESTS = $(check_PROGRAMS)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 
 test:
@@ -396,7 +399,8 @@ distclean-local:
 
 LINTED = $(locklab_SOURCES) $(liblocklab_a_SOURCES) $(libsupport_a_SOURCES) \
 	$(tests_test_unit_SOURCES) $(tests_test_live_SOURCES) $(tests_test_curriculum_SOURCES) \
-	$(tests_test_screen_SOURCES) $(tests_bench_bench_SOURCES) $(FUZZ_FILES) tests/sanitize/glib_order.c
+	$(tests_test_screen_SOURCES) $(tests_bench_bench_SOURCES) $(FUZZ_FILES) \
+	tests/sanitize/glib_order.c tests/sanitize/stalls.c
 
 lint: config.h
 	cd $(srcdir) && clang-format --dry-run --Werror $(LINTED)

@@ -165,7 +165,7 @@ static gboolean take_turn(Marking *marking, Desk *desks, int count, GError **err
             return FALSE;
         sockets[i] = (struct pollfd){desks[i].paper ? desks[i].marker.socket : -1, POLLIN, 0};
     }
-    interrupt_poll(sockets, count, TICK_MS * G_TIME_SPAN_MILLISECOND);
+    interrupt_poll(sockets, count, deadline_in(TICK_MS));
     /* Read once: the time that it takes to clear one desk is not held against the next. */
     gint64 now = g_get_monotonic_time();
     if (!interrupt_check(error))

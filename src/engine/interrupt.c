@@ -71,32 +71,39 @@ void interrupt_put_off(gboolean put_off)
     put_off_until = put_off ? g_get_monotonic_time() + PUT_OFF_SECONDS * G_TIME_SPAN_SECOND : 0;
 }
 
-static GTimeSpan respite(void)
+static gboolean is_put_off(void)
 {
-    return put_off_until ? MAX(put_off_until - g_get_monotonic_time(), 0) : 0;
+    return put_off_until && g_get_monotonic_time() < put_off_until;
 }
 
 gboolean interrupt_check(GError **error)
 {
-    return !is_raised() || respite() || fail(error, ERROR_INTERRUPTED, "interrupted");
+    return !is_raised() || is_put_off() || fail(error, ERROR_INTERRUPTED, "interrupted");
 }
 
-void interrupt_poll(struct pollfd *fds, int count, GTimeSpan limit)
+gint64 deadline_in(int milliseconds)
+{
+    return milliseconds < 0 ? NO_DEADLINE
+                            : g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND;
+}
+
+void interrupt_poll(struct pollfd *fds, int count, gint64 deadline)
 {
     fds[count] = (struct pollfd){whole_program.fd, POLLIN, 0};
     fds[count + 1] = (struct pollfd){adopted ? adopted->fd : -1, POLLIN, 0};
-    GTimeSpan left = respite();
-    if (left) {
+    if (is_put_off()) {
         fds[count].fd = fds[count + 1].fd = -1;
-        limit = limit < 0 ? left : MIN(limit, left);
+        deadline = MIN(deadline, put_off_until);
     }
-    struct timespec time = {limit / G_TIME_SPAN_SECOND, limit % G_TIME_SPAN_SECOND * 1000};
-    ppoll(fds, (nfds_t)count + INTERRUPT_FDS, limit < 0 ? NULL : &time, NULL);
+    gint64 now = g_get_monotonic_time();
+    GTimeSpan left = MAX(deadline - now, 0);
+    struct timespec time = {left / G_TIME_SPAN_SECOND, left % G_TIME_SPAN_SECOND * 1000};
+    ppoll(fds, (nfds_t)count + INTERRUPT_FDS, deadline == NO_DEADLINE ? NULL : &time, NULL);
 }
 
 gboolean interrupt_wait(int fd, int milliseconds, GError **error)
 {
     struct pollfd fds[1 + INTERRUPT_FDS] = {{fd, POLLIN, 0}};
-    interrupt_poll(fds, 1, milliseconds * G_TIME_SPAN_MILLISECOND);
+    interrupt_poll(fds, 1, deadline_in(milliseconds));
     return interrupt_check(error);
 }

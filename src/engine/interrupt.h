@@ -33,10 +33,17 @@ void interrupt_put_off(gboolean put_off);
 /* Fails with ERROR_INTERRUPTED once either flag is raised. */
 gboolean interrupt_check(GError **error);
 
+/* A deadline is a monotonic time. Unlike a span, one that has just passed cannot be taken for
+ * "never". */
+#define NO_DEADLINE G_MAXINT64
+
+/* NO_DEADLINE for -1. */
+gint64 deadline_in(int milliseconds);
+
 /* As poll(), and returns early when a flag is raised. `fds` has room for INTERRUPT_FDS more than
- * `count`. A negative time means no limit. */
+ * `count`. */
 enum { INTERRUPT_FDS = 2 };
-void interrupt_poll(struct pollfd *fds, int count, GTimeSpan limit);
+void interrupt_poll(struct pollfd *fds, int count, gint64 deadline);
 
 /* Waits until `fd` (-1 for none) is readable or the time is up (-1 for never). Fails if raised. */
 gboolean interrupt_wait(int fd, int milliseconds, GError **error);

@@ -189,16 +189,13 @@ static gboolean is_time_to_send(const Lab *lab)
     return has_unsent(lab) && !lab->aside;
 }
 
-static GTimeSpan time_to_wait(const Lab *lab, int limit_ms)
+static gint64 time_to_wake(const Lab *lab, int limit_ms)
 {
-    GTimeSpan limit = limit_ms * G_TIME_SPAN_MILLISECOND;
     if (lab->error || lab->picture_stale || next_to_advance(lab) != NO_SESSION ||
         is_time_to_send(lab))
         return 0;
-    if (!lab->next_look)
-        return limit;
-    GTimeSpan until_look = MAX(lab->next_look - g_get_monotonic_time(), 0);
-    return limit < 0 ? until_look : MIN(until_look, limit);
+    gint64 deadline = deadline_in(limit_ms);
+    return lab->next_look ? MIN(lab->next_look, deadline) : deadline;
 }
 
 static struct pollfd watch(const Connection *connection)
@@ -215,7 +212,7 @@ static void wait_and_receive(Lab *lab, int wake_fd, int limit_ms)
     };
     for (int i = 0; i < lab->count; i++)
         fds[SESSIONS + i] = watch(lab->connections[i]);
-    interrupt_poll(fds, SESSIONS + lab->count, time_to_wait(lab, limit_ms));
+    interrupt_poll(fds, SESSIONS + lab->count, time_to_wake(lab, limit_ms));
 
     if (fds[MONITOR].revents) {
         g_autoptr(Result) farewell = connection_collect(lab->monitor.connection);

@@ -216,7 +216,8 @@ void lookout_look(Lab *lab)
     gint64 began = g_get_monotonic_time();
     g_autoptr(Snapshot) snapshot = observe(lab, FALSE);
     /* A server that is slow to answer is not helped by more questions. */
-    look_in(lab, MAX(interval, lab->monitor.is_remote ? g_get_monotonic_time() - began : 0));
+    GTimeSpan took = lab->monitor.is_remote ? g_get_monotonic_time() - began : 0;
+    look_in(lab, MAX(interval, took));
     if (!snapshot)
         return;
 

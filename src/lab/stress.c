@@ -115,7 +115,7 @@ static void paint(Pool *pool, const struct pollfd *fds)
 static gboolean wait_for_clients(Pool *pool, struct pollfd *fds)
 {
     Lanes *lanes = pool->run->options->lanes;
-    gint64 alarm = lanes ? pool->next_look : G_MAXINT64;
+    gint64 alarm = lanes ? pool->next_look : NO_DEADLINE;
     gboolean any = FALSE;
     for (guint i = 0; i < pool->clients->len; i++) {
         const Client *client = pool->clients->pdata[i];
@@ -128,8 +128,7 @@ static gboolean wait_for_clients(Pool *pool, struct pollfd *fds)
     }
     if (!any)
         return FALSE;
-    interrupt_poll(fds, (int)pool->clients->len,
-                   alarm == G_MAXINT64 ? -1 : MAX(alarm - g_get_monotonic_time(), 0));
+    interrupt_poll(fds, (int)pool->clients->len, alarm);
     if (lanes) {
         g_autoptr(GMutexLocker) locker = g_mutex_locker_new(pool->run->lock);
         lanes_advance(lanes, g_get_monotonic_time() - pool->run->began, pool->doing);

@@ -14,6 +14,7 @@ int main(int argc, char **argv)
     add_timeline_tests();
     add_explore_tests();
     add_stress_tests();
+    add_stall_tests();
     add_connect_tests();
     add_watch_tests();
     return g_test_run();

@@ -9,5 +9,6 @@ void add_server_tests(void);
 void add_timeline_tests(void);
 void add_explore_tests(void);
 void add_stress_tests(void);
+void add_stall_tests(void);
 void add_connect_tests(void);
 void add_watch_tests(void);

@@ -66,8 +66,10 @@ gboolean pty_send_for(Pty pty, const char *keys, int milliseconds)
     gint64 end = g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND;
     if (write(pty.fd, keys, strlen(keys)) < 0)
         return FALSE;
-    while (read_more(pty, output, milliseconds) && g_get_monotonic_time() < end)
-        milliseconds = MAX((int)((end - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND), 0);
+    while (milliseconds >= 0 && read_more(pty, output, milliseconds)) {
+        GTimeSpan left = end - g_get_monotonic_time();
+        milliseconds = left > 0 ? (int)(left / G_TIME_SPAN_MILLISECOND) : -1;
+    }
     siginfo_t ended = {0};
     waitid(P_PID, (id_t)pty.pid, &ended, WEXITED | WNOHANG | WNOWAIT);
     return !ended.si_pid;
