@@ -13,27 +13,6 @@ static gboolean is_postgres(const Existing *server)
     return server->engine->dialect == DIALECT_POSTGRES;
 }
 
-/* An administrator who does just what doctor prints. */
-static Existing *start_class_server(const Target *target)
-{
-    const char *const settings[] = {"performance_schema=ON", NULL};
-    Existing *server =
-        existing_start(target, 240, g_str_equal(target->engine, "mariadb") ? settings : NULL);
-    g_auto(Run) before = shell("locklab doctor --json --connect '%s'", server->user_uri);
-    expect_run(&before, 3, "\"ok\": false");
-    for (guint line = 0, lines = 0; before.out[line]; line++) {
-        g_autoptr(json_t) check = before.out[line] == '\n' ? json_line(&before, lines++) : NULL;
-        if (json_is_true(json_object_get(check, "needed")) &&
-            json_is_false(json_object_get(check, "ok")))
-            existing_execute(server, "%s", json_string_value(json_object_get(check, "remedy")));
-    }
-    if (!is_postgres(server))
-        existing_execute(server, "GRANT SELECT, EXECUTE ON sys.* TO %s", server->account);
-    g_auto(Run) after = shell("locklab doctor --connect '%s'", server->user_uri);
-    expect_run(&after, 0, "serve a class of 30");
-    return server;
-}
-
 static gint64 count_spaces(const Existing *server)
 {
     g_autoptr(Result) result = connection_query(
@@ -48,7 +27,7 @@ static gint64 count_spaces(const Existing *server)
 
 static void test_a_class(const Target *target)
 {
-    g_autoptr(Existing) server = start_class_server(target);
+    g_autoptr(Existing) server = existing_start_for_class(target);
     g_auto(Run) class =
         shell("for n in $(seq 30); do (locklab run lock-wait opposite-order lock-upgrade "
               "--timeout %d --connect '%s' >out$n 2>&1 || cat out$n) & done; wait; "
@@ -84,16 +63,8 @@ static void start_sleeper(const Existing *server)
         shell("rm -f pid status; (locklab run sleep.md --timeout 0 --yes --connect '%s' & "
               "echo $! >pid; wait $!; echo $? >status) >output 2>&1 &",
               server->user_uri);
-    const char *sql =
-        is_postgres(server)
-            ? "SELECT 1 FROM pg_stat_activity WHERE query LIKE 'DELETE /* sleeper%'"
-            : "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'DELETE /* sleeper%'";
-    for (int tries = 0;; tries++, g_usleep(20 * G_TIME_SPAN_MILLISECOND)) {
-        g_autoptr(Result) found = connection_query(server->admin, sql, NULL);
-        g_assert_cmpint(tries, <, (gint64)PATIENCE_SECONDS * 50);
-        if (result_rows(found)->count && g_file_test("pid", G_FILE_TEST_EXISTS))
-            return;
-    }
+    existing_await_statement(server, "DELETE /* sleeper");
+    wait_until("test -s pid");
 }
 
 static void expect_spaces_after_runs(const Existing *server, gint64 count)
@@ -108,7 +79,7 @@ static void expect_spaces_after_runs(const Existing *server, gint64 count)
 
 static void test_leftovers(const Target *target)
 {
-    g_autoptr(Existing) server = start_class_server(target);
+    g_autoptr(Existing) server = existing_start_for_class(target);
     /* On PostgreSQL, as an account that may make a schema and no database. */
     if (is_postgres(server))
         existing_execute(server,

@@ -1,6 +1,7 @@
 /* The screen as a teacher uses it. */
 #include "screen/suites.h"
 
+#include "support/existing.h"
 #include "support/tmux.h"
 
 static void test_presenting(const Target *target)
@@ -76,8 +77,37 @@ static void test_judged_by_teacher(const Target *target)
     expect_run(&graded, 1, "1 of 1 missed  seats/see-it-wait: B sells one too.");
 }
 
+/* The classmate's report replaces the student's before the student's victim has answered. */
+static void test_a_classmates_deadlock(const Target *target)
+{
+    if (g_str_equal(target->engine, "postgres")) {
+        g_test_skip("only InnoDB keeps one report for everyone");
+        return;
+    }
+    g_autoptr(Existing) server = existing_start_for_class(target);
+    screen_start(100, 60,
+                 "locklab learn " SOURCE_FOLDER
+                 "/tests/scripts/late-victim.md --timeout 0 --yes --connect %s",
+                 server->user_uri);
+    screen_expect("A · idle");
+    screen_keys("-N 6 C-n");
+    existing_await_statement(server, "DO SLEEP(0.05)");
+    g_auto(Run) classmate = shell("locklab run opposite-order --connect %s", server->user_uri);
+    expect_run(&classmate, 0, "pass");
+    existing_execute(server, "CREATE DATABASE locklab_go");
+
+    screen_expect("A> [^N] COMMIT");
+    screen_keys("C-x r");
+    screen_expect("Deadlock report · A, B (victim) on lanes");
+    screen_expect("a lock that the server did not report");
+    screen_expect_gone("parts_inventory");
+    screen_keys("q");
+    screen_quit();
+}
+
 void add_teaching_tests(void)
 {
+    add_test_on_each_engine("/screen/a-classmates-deadlock", test_a_classmates_deadlock);
     add_test("/screen/presenting", test_presenting);
     add_test("/screen/reloading", test_reloading);
     add_test("/screen/reloading-keeps-the-answer", test_reloading_keeps_the_answer);

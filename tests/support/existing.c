@@ -182,3 +182,37 @@ void existing_execute(const Existing *server, const char *format, ...)
     if (!connection_execute(server->admin, sql, &error))
         g_error("%s: %s", sql, error->message);
 }
+
+Existing *existing_start_for_class(const Target *target)
+{
+    const char *const settings[] = {"performance_schema=ON", NULL};
+    Existing *server =
+        existing_start(target, 240, g_str_equal(target->engine, "mariadb") ? settings : NULL);
+    g_auto(Run) before = shell("locklab doctor --json --connect '%s'", server->user_uri);
+    expect_run(&before, 3, "\"ok\": false");
+    for (guint line = 0, lines = 0; before.out[line]; line++) {
+        g_autoptr(json_t) check = before.out[line] == '\n' ? json_line(&before, lines++) : NULL;
+        if (json_is_true(json_object_get(check, "needed")) &&
+            json_is_false(json_object_get(check, "ok")))
+            existing_execute(server, "%s", json_string_value(json_object_get(check, "remedy")));
+    }
+    if (!is_postgres(server))
+        existing_execute(server, "GRANT SELECT, EXECUTE ON sys.* TO %s", server->account);
+    g_auto(Run) after = shell("locklab doctor --connect '%s'", server->user_uri);
+    expect_run(&after, 0, "serve a class of 30");
+    return server;
+}
+
+void existing_await_statement(const Existing *server, const char *start)
+{
+    g_autofree char *sql = g_strdup_printf(
+        is_postgres(server) ? "SELECT 1 FROM pg_stat_activity WHERE query LIKE '%s%%'"
+                            : "SELECT 1 FROM information_schema.processlist WHERE info LIKE '%s%%'",
+        start);
+    for (int tries = 0;; tries++, g_usleep(20 * G_TIME_SPAN_MILLISECOND)) {
+        g_autoptr(Result) found = connection_query(server->admin, sql, NULL);
+        g_assert_cmpint(tries, <, (gint64)PATIENCE_SECONDS * 50);
+        if (result_rows(found)->count)
+            return;
+    }
+}

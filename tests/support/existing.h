@@ -28,12 +28,18 @@ Existing *existing_start(const Target *target, int max_connections, const char *
 void existing_stop(Existing *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Existing, existing_stop)
 
+/* One that is set up for thirty students, by an administrator who does just what doctor prints. */
+Existing *existing_start_for_class(const Target *target);
+
 /* Ends it as a crash would, and starts it again with the same data and port. */
 void existing_halt(Existing *server);
 void existing_resume(Existing *server);
 
 /* Runs SQL as the administrator. An error fails the test. */
 void existing_execute(const Existing *server, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Waits until some session's statement starts with these words. */
+void existing_await_statement(const Existing *server, const char *start);
 
 /* A loopback port on which nothing listens. */
 int free_port(void);
