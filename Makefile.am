@@ -269,7 +269,7 @@ BENCH_PEERS = tests/bench/by-hand.sh tests/bench/isolationtester.sh tests/bench/
 	tests/bench/with-postgres.sh
 FUZZ_FILES = tests/fuzz/lesson.c tests/fuzz/recording.c tests/fuzz/report.c tests/fuzz/submission.c
 EXTRA_DIST = CHANGELOG.md README.md quickstart debian docs tests/answers tests/reports \
-	tests/sanitize tests/scenarios tests/scripts $(BENCH_PEERS) $(FUZZ_FILES)
+	tests/sanitize/glib_order.c tests/scenarios tests/scripts $(BENCH_PEERS) $(FUZZ_FILES)
 
 # Tests
 
