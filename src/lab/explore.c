@@ -30,8 +30,7 @@ static gboolean take_prefix(Search *search, Prefix *prefix, GError **error)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(search->lock);
     while (!frontier_length(search->frontier) && search->running && interrupt_check(NULL))
-        g_cond_wait_until(&search->changed, search->lock,
-                          g_get_monotonic_time() + IDLE_MS * G_TIME_SPAN_MILLISECOND);
+        g_cond_wait_until(&search->changed, search->lock, deadline_in(IDLE_MS));
     if (!frontier_length(search->frontier) || has_had_enough(search) ||
         !frontier_pop(search->frontier, prefix, error))
         return FALSE;

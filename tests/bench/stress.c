@@ -22,10 +22,9 @@ static void beside_pgbench(const char *bindir, int clients)
 
 void bench_stress(const Target *target, const char *bindir)
 {
-    g_auto(Run) run =
-        shell("locklab stress " SOURCE_FOLDER "/tests/scripts/orders.md --requests 20000 "
-              "--clients 64 --json %s",
-              target->options);
+    g_auto(Run) run = shell("locklab stress " SCRIPTS "orders.md --requests 20000 "
+                            "--clients 64 --json %s",
+                            target->options);
     g_autoptr(json_t) score = json_line(&run, 0);
     print_figure("stress, 64 clients that insert",
                  json_number_value(json_object_get(score, "throughput")), "/s", 0);

@@ -1,7 +1,7 @@
 /* The screens other than a lesson's own. */
 #include "bench/figures.h"
 
-#define SWAP SOURCE_FOLDER "/tests/scripts/swap.md"
+#define SWAP SCRIPTS "swap.md"
 
 void bench_views(const Target *target)
 {
@@ -20,7 +20,7 @@ void bench_views(const Target *target)
     /* With a stored answer, the challenge would not open on its starter. */
     g_auto(Run) forgotten = shell("rm -rf .local/share/locklab");
     write_long_lesson("long.md");
-    g_auto(Run) copied = shell("cp " SOURCE_FOLDER "/tests/scripts/orders.md .");
+    g_auto(Run) copied = shell("cp " SCRIPTS "orders.md .");
     for (gsize i = 0; i < G_N_ELEMENTS(views); i++) {
         g_autofree char *command = g_strjoin(" ", "locklab", views[i][1], target->options, NULL);
         g_autofree char *name = g_strconcat("to open ", views[i][0], NULL);

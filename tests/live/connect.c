@@ -6,8 +6,6 @@
 #include <arpa/inet.h>
 #include <unistd.h>
 
-#define SCRIPTS SOURCE_FOLDER "/tests/scripts/"
-
 static gboolean is_postgres(const Existing *server)
 {
     return server->engine->dialect == DIALECT_POSTGRES;

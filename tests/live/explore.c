@@ -3,8 +3,6 @@
 
 #include "support/program.h"
 
-#define SCRIPTS SOURCE_FOLDER "/tests/scripts/"
-
 static json_t *explore(const Target *target, int status, const char *arguments)
 {
     g_auto(Run) run = shell("locklab explore %s --json %s", arguments, target->options);

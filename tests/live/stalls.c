@@ -20,10 +20,10 @@ static void test_waits_are_seen(const Target *target)
 /* With one client, nothing but the end of its pause can wake the run. */
 static void test_pauses_end(const Target *target)
 {
-    g_auto(Run) run = shell("timeout %d locklab-stalling stress " SOURCE_FOLDER
-                            "/tests/scripts/orders.md --scene key --clients 1 "
-                            "--requests 60 --lose-acks 0.5 --delay 1 --jitter --json %s",
-                            PATIENCE_SECONDS, target->options);
+    g_auto(Run) run =
+        shell("timeout %d locklab-stalling stress " SCRIPTS "orders.md --scene key --clients 1 "
+              "--requests 60 --lose-acks 0.5 --delay 1 --jitter --json %s",
+              PATIENCE_SECONDS, target->options);
     expect_run(&run, 0, "\"committed\": 60");
     g_autoptr(json_t) score = json_line(&run, 0);
     g_assert_cmpint(json_count(score, "lost_acks"), >, 20);

@@ -3,8 +3,6 @@
 
 #include "support/program.h"
 
-#define SCRIPTS SOURCE_FOLDER "/tests/scripts/"
-
 /* Whatever else happens, the counts add up. */
 static json_t *stress(const Target *target, int status, const char *arguments)
 {

@@ -3,8 +3,7 @@
 #include <glib.h>
 #include <sys/eventfd.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
- */
+/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses) */
 void __tsan_acquire(void *address);
 void __tsan_release(void *address);
 const char *__tsan_default_options(void);
@@ -104,4 +103,4 @@ int __wrap_eventfd_read(int fd, eventfd_t *count)
     __tsan_acquire(&descriptors[(gsize)fd % sizeof descriptors]);
     return status;
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses) */
+/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */

@@ -4,7 +4,7 @@
 
 enum { SEED = 8, ONE_IN = 3, LONGEST_STALL_US = 1500 };
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
 __typeof__(g_get_monotonic_time) __real_g_get_monotonic_time, __wrap_g_get_monotonic_time;
 
 gint64 __wrap_g_get_monotonic_time(void)
@@ -15,4 +15,4 @@ gint64 __wrap_g_get_monotonic_time(void)
         g_usleep((gulong)rand_r(&state) % LONGEST_STALL_US);
     return now;
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+/* NOLINTEND(bugprone-reserved-identifier) */

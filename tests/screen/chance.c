@@ -97,8 +97,6 @@ static void test_killed_at_random(const Target *target)
     expect_run(&run, 0, "pass");
 }
 
-#define SCRIPTS SOURCE_FOLDER "/tests/scripts/"
-
 /* A slash never comes first, so that no file is saved outside the test's folder. */
 static char *random_keys(GRand *random)
 {

@@ -85,9 +85,7 @@ static void test_a_classmates_deadlock(const Target *target)
         return;
     }
     g_autoptr(Existing) server = existing_start_for_class(target);
-    screen_start(100, 60,
-                 "locklab learn " SOURCE_FOLDER
-                 "/tests/scripts/late-victim.md --timeout 0 --yes --connect %s",
+    screen_start(100, 60, "locklab learn " SCRIPTS "late-victim.md --timeout 0 --yes --connect %s",
                  server->user_uri);
     screen_expect("A · idle");
     screen_keys("-N 6 C-n");

@@ -3,8 +3,6 @@
 
 #include "support/tmux.h"
 
-#define SCRIPTS SOURCE_FOLDER "/tests/scripts/"
-
 static void test_explore_what_was_typed(const Target *target)
 {
     screen_start(80, 24, "locklab play " SCRIPTS "swap.md %s", target->options);

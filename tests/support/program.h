@@ -4,6 +4,7 @@
 #include "model/report.h"
 
 #define LOCKLAB BUILD_FOLDER "/locklab"
+#define SCRIPTS SOURCE_FOLDER "/tests/scripts/"
 
 /* A server to test on. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include "support/pty.h"
 
+#include "engine/interrupt.h"
 #include "support/program.h"
 
 #include <fcntl.h>
@@ -63,7 +64,7 @@ double pty_time(Pty pty, const char *keys, const char *awaited)
 gboolean pty_send_for(Pty pty, const char *keys, int milliseconds)
 {
     g_autoptr(GString) output = g_string_new(NULL);
-    gint64 end = g_get_monotonic_time() + milliseconds * G_TIME_SPAN_MILLISECOND;
+    gint64 end = deadline_in(milliseconds);
     if (write(pty.fd, keys, strlen(keys)) < 0)
         return FALSE;
     while (milliseconds >= 0 && read_more(pty, output, milliseconds)) {
